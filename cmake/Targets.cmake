@@ -33,7 +33,14 @@ endfunction()
 function(proflint_checker name)
   cmake_parse_arguments(arg "" "" DEPS ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
-  add_library(checker_${name} MODULE ${sources})
+  # By this digest a snapshot tells that a checker has changed since it was taken.
+  file(GLOB_RECURSE digested CONFIGURE_DEPENDS *.cc *.h
+    ${PROJECT_SOURCE_DIR}/checkers/common/*.cc ${PROJECT_SOURCE_DIR}/checkers/common/*.h
+    ${PROJECT_SOURCE_DIR}/plugins/include/*.h ${PROJECT_SOURCE_DIR}/plugins/include/*.hpp)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/DigestSources.cmake)
+  add_custom_command(OUTPUT source_digest.cc DEPENDS ${digested} ${script} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=source_digest.cc "-DSOURCES=${digested}" -P ${script})
+  add_library(checker_${name} MODULE ${sources} source_digest.cc)
   target_include_directories(checker_${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(checker_${name} PRIVATE proflint::plugin ${arg_DEPS})
   # A checker that reaches into the engine must not link.

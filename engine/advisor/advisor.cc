@@ -10,8 +10,10 @@
 
 #include "engine/advisor/evaluation.h"
 #include "engine/advisor/folding.h"
+#include "engine/advisor/gates.h"
 #include "engine/advisor/merging.h"
 #include "engine/advisor/rule_book.h"
+#include "engine/advisor/stale_rules.h"
 #include "engine/advisor/validation.h"
 #include "engine/advisor/verdicts.h"
 #include "engine/model/status.h"
@@ -58,26 +60,25 @@ bool Suppresses(const Suppression& suppression, const Draft& draft) {
   };
   const Finding& finding = draft.finding;
   const std::string file = finding.location ? finding.location->file : "";
-  return Names(suppression.rule->text, *draft.rule) &&
+  return Reaches(suppression.rule->text, *draft.rule) &&
          matches(suppression.subject, finding.subject) &&
          matches(suppression.scope, finding.scope) &&
          (matches(suppression.file, file) || matches("*/" + suppression.file, file));
 }
 
 void ApplyConfiguredSeverity(Draft& draft) {
-  const auto& [fixed, least, most] = draft.rule->configured;
   Finding& finding = draft.finding;
   for (Severity* each : {&finding.severity, &finding.least_severity, &finding.most_severity}) {
-    *each = fixed.value_or(
-        std::clamp(*each, least.value_or(Severity::kNote), most.value_or(Severity::kError)));
+    *each = draft.rule->configured.Apply(*each);
   }
 }
 
-std::vector<RuleStamp> StampsOf(const Rules& rules) {
+std::vector<RuleStamp> StampsOf(const Rules& rules, const Checkers& checkers) {
   std::vector<RuleStamp> stamps;
   for (const Rule* rule : rules) {
     if (!stamps.empty() && stamps.back().id == rule->id) continue;
-    stamps.push_back({rule->id, rule->summary, rule->advice_key, HashOf(*rule)});
+    stamps.push_back({rule->id, rule->summary, rule->advice_key,
+                      HashOf(*rule, checkers.DigestOf(rule->checker))});
   }
   return stamps;
 }
@@ -103,7 +104,7 @@ class RuleAdvisor final : public Advisor {
       (rule->job_scope ? job_rules_ : rank_rules_).push_back(rule);
       forks_ |= checkers.IsThirdParty(rule->checker);
     }
-    rank_stamps_ = StampsOf(rank_rules_);
+    rank_stamps_ = StampsOf(rank_rules_, checkers);
     return absl::OkStatus();
   }
 
@@ -124,6 +125,7 @@ class RuleAdvisor final : public Advisor {
                    const TableSource& summaries) const override {
     const Recording recording(summaries);
     Advice advice{.diagnostics = book_->checkers().failures()};
+    for (const Diagnostic& each : book_->loosened_gates()) AddDiagnostic(advice, each);
     if (book_->selected().empty()) {
       AddDiagnostic(advice,
                     {Severity::kWarning, "no rule ran: all that are selected are off or ignored"});
@@ -137,6 +139,7 @@ class RuleAdvisor final : public Advisor {
       advice.skipped.push_back({rule->id, "no plugin that was loaded has its checker"});
     }
     Fold(drafts, *book_, recording.step_ns, true);
+    AddUnchecked(ranks, recording, drafts);
     std::erase_if(drafts, [&](const Draft& each) { return Suppress(each, advice); });
     for (Draft& each : drafts) ApplyConfiguredSeverity(each);
     Order(drafts, *book_, recording.step_ns);
@@ -146,7 +149,9 @@ class RuleAdvisor final : public Advisor {
 
   bool forks() const override { return forks_; }
   std::vector<RuleStamp> RankRules() const override { return rank_stamps_; }
-  std::vector<RuleStamp> AllRules() const override { return StampsOf(book_->selected()); }
+  std::vector<RuleStamp> AllRules() const override {
+    return StampsOf(book_->selected(), book_->checkers());
+  }
 
  private:
   // The rules' findings before folding. All else that they give goes into `advice`.
@@ -182,24 +187,34 @@ class RuleAdvisor final : public Advisor {
     return found != given_up_.end();
   }
 
-  // Those of the selected rules whose results on this rank still hold, by id.
-  std::map<std::string_view, const Rule*> CurrentRules(const RankSummary& rank,
+  // Those of the selected rules that ran on this rank, by id, and why any could not.
+  std::map<std::string_view, const Rule*> RulesThatRan(const RankSummary& rank,
                                                        std::vector<Skipped>& skips) const {
-    std::map<std::string_view, uint64_t> ran;
-    for (const RuleStamp& stamp : rank.rules) ran[stamp.id] = stamp.hash;
-    std::map<std::string_view, const Rule*> current;
+    std::map<std::string_view, const Rule*> ran;
     for (const RuleStamp& stamp : rank_stamps_) {
-      const auto found = ran.find(stamp.id);
-      if (found != ran.end() && found->second == stamp.hash) {
-        current[stamp.id] = book_->Find(stamp.id);
-      } else {
-        skips.push_back(
-            {stamp.id, fmt::format("the rule {} the snapshot was taken: check the "
-                                   "profile itself, or take a new snapshot",
-                                   found == ran.end() ? "did not run when" : "has changed since")});
+      if (std::ranges::count(rank.rules, stamp.id, &RuleStamp::id) > 0) {
+        ran[stamp.id] = book_->Find(stamp.id);
+      }
+      if (const std::optional<Skipped> stale = SkipIfStale(stamp, rank)) {
+        skips.push_back(*stale);
+        continue;
+      }
+      std::ranges::copy_if(rank.advice.skipped, std::back_inserter(skips),
+                           [&](const Skipped& each) { return each.rule == stamp.id; });
+    }
+    return ran;
+  }
+
+  void AddUnchecked(std::span<const RankSummary> ranks, const Recording& recording,
+                    std::vector<Draft>& drafts) const {
+    for (const RuleStamp& stamp : rank_stamps_) {
+      const Rule& rule = *book_->Find(stamp.id);
+      const auto is_stale = [&](const auto& rank) { return SkipIfStale(stamp, rank).has_value(); };
+      if ((!rule.built_in || rule.tuned) && Applies(rule, recording) &&
+          std::ranges::any_of(ranks, is_stale)) {
+        drafts.push_back(UncheckedFinding(rule));
       }
     }
-    return current;
   }
 
   std::vector<Draft> MergeRanks(std::span<const RankSummary> ranks, Advice& advice) const {
@@ -209,27 +224,24 @@ class RuleAdvisor final : public Advisor {
                      [](auto* a, auto* b) { return a->rank < b->rank; });
     std::map<std::string, std::vector<DraftView>> by_rule;
     std::vector<Skipped> skips;
-    std::set<std::string> failed;
     for (const RankSummary* rank : in_order) {
-      const auto current = CurrentRules(*rank, skips);
-      for (const Skipped& each : rank->advice.skipped) {
-        if (!current.contains(each.rule)) continue;
-        skips.push_back(each);
-        if (each.reason == kFailed) failed.insert(each.rule);
-      }
+      const auto ran = RulesThatRan(*rank, skips);
       for (const Finding& finding : rank->advice.findings) {
-        if (!current.contains(finding.rule)) continue;
-        const Rule* rule = current.at(finding.rule);
+        if (!ran.contains(finding.rule)) continue;
+        const Rule* rule = ran.at(finding.rule);
         by_rule[rule->id].push_back({&finding, rule,
                                      rule->severity.fixed || rule->severity.least ||
                                          finding.least_severity > Severity::kNote});
       }
       for (const OverviewVerdict& verdict : rank->advice.verdicts) {
         const auto gives = [&](const auto& each) { return each.second->overview == verdict.field; };
-        if (std::any_of(current.begin(), current.end(), gives))
-          AddVerdict(verdict, advice.verdicts);
+        if (std::ranges::any_of(ran, gives)) AddVerdict(verdict, advice.verdicts);
       }
       for (const Diagnostic& each : rank->advice.diagnostics) AddDiagnostic(advice, each);
+    }
+    std::set<std::string> failed;
+    for (const Skipped& each : skips) {
+      if (each.reason == kFailed) failed.insert(each.rule);
     }
     advice.skipped = MergeSkips(skips, ranks.size());
     for (Skipped& each : advice.skipped) {
@@ -251,9 +263,9 @@ class RuleAdvisor final : public Advisor {
       if (!Suppresses(suppression, draft)) continue;
       const std::string& subject = draft.finding.subject;
       const std::string which = subject.empty() ? "" : " (" + subject + ")";
-      AddDiagnostic(
-          advice, {Severity::kNote, Printable(fmt::format("{}{} is suppressed: {}", draft.rule->id,
-                                                          which, suppression.reason))});
+      AddDiagnostic(advice, {IsGate(*draft.rule) ? Severity::kWarning : Severity::kNote,
+                             Printable(fmt::format("{}{} is suppressed: {}", draft.rule->id, which,
+                                                   suppression.reason))});
       return true;
     }
     return false;

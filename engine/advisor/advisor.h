@@ -19,6 +19,7 @@ struct AdvisorOptions {
   bool config_may_load_plugins = true;  // A discovered one never may.
   std::vector<std::string> select;  // Ids, families or globs. Empty: all that are on by default.
   std::vector<std::string> ignore;
+  bool has_baseline = false;  // Then its gate runs, whatever is selected.
   struct Parameter {
     std::string rule, name, value;
   };
@@ -39,8 +40,8 @@ class Advisor {
 
   // The reduce step: makes one finding of the same finding on many ranks, runs the rules of
   // `scope: job` on `summaries`, folds, applies suppressions and orders the result. A rank that a
-  // snapshot replays loses the findings of rules that are no longer selected, and rules that are
-  // new or changed since are reported as skipped.
+  // snapshot replays loses the findings of rules that are no longer selected. Rules that are new or
+  // changed since are reported as skipped, and keep the findings that they had.
   virtual Advice AdviseJob(std::span<const RankSummary> ranks,
                            const TableSource& summaries) const = 0;
 

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <fstream>
 #include <set>
+#include <sstream>
 
 #include "engine/advisor/host.h"
 #include "engine/advisor/wire.h"
@@ -19,6 +21,12 @@ PluginDescription Describe(const std::string& path) {
   absl::StatusOr<PluginLibrary> library = LoadPluginLibrary(path);
   if (!library.ok()) return {.failure = std::string(library.status().message())};
   return {std::move(library->checkers), {}};
+}
+
+std::string DigestOfFile(const std::string& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return std::to_string(StableHash(bytes.view()));
 }
 
 // The state of a third-party plugin's process, which outlives each of its rules.
@@ -76,6 +84,8 @@ void Checkers::Add(Plugin plugin) {
                   fmt::format("the checker {} is already registered by {}", checker.name,
                               other != places_.end() ? other->second.plugin->path : plugin.path));
   }
+  plugin.digest = plugin.library.source_digest;
+  if (plugin.digest.empty()) plugin.digest = DigestOfFile(plugin.path);
   const Plugin& added = plugins_.emplace_back(std::move(plugin));
   for (size_t index = 0; index < added.library.checkers.size(); ++index) {
     places_[added.library.checkers[index].name] = {&added, index};
@@ -103,6 +113,11 @@ std::vector<std::string> Checkers::Names() const {
 bool Checkers::IsThirdParty(const std::string& name) const {
   const auto found = places_.find(name);
   return found != places_.end() && found->second.plugin->third_party;
+}
+
+std::string_view Checkers::DigestOf(const std::string& name) const {
+  const auto found = places_.find(name);
+  return found != places_.end() ? found->second.plugin->digest : std::string_view();
 }
 
 std::vector<Outcome> Checkers::Run(std::span<const Rule* const> rules, const TableSource& tables,

@@ -35,6 +35,9 @@ class Checkers {
   const CheckerInfo* Find(const std::string& name) const;
   std::vector<std::string> Names() const;
   bool IsThirdParty(const std::string& name) const;
+  // Changes with the checker's code: the sources of a built-in plugin, or the file of any other.
+  // Empty if no plugin has it.
+  std::string_view DigestOf(const std::string& name) const;
 
   // One outcome for each rule, whose checker must exist. If any is a third party's, no other
   // thread may be at work.
@@ -46,6 +49,7 @@ class Checkers {
     std::string path;
     PluginLibrary library;  // With no entries if it is a third party's.
     bool third_party = false;
+    std::string digest;
   };
   struct Place {
     const Plugin* plugin;

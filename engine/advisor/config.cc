@@ -51,7 +51,15 @@ std::string ReadCause(const YamlNode& key, YamlReader& reader) {
   return reader.Choice(&key, "a cause", causes);
 }
 
+// A key with nothing after it has lost its caps, to a template or to their indentation.
+void RequireCaps(const YamlNode& value, std::string_view key, YamlReader& reader) {
+  if (!value.is_null()) return;
+  reader.Fail(value, fmt::format("\"{}\" sets no budget", key),
+              "indent the budgets under it, or take the key out");
+}
+
 void ReadBudgets(const YamlNode& map, std::vector<BudgetCap>& budgets, YamlReader& reader) {
+  RequireCaps(map, "budgets", reader);
   std::vector<std::string_view> keys;
   keys.reserve(kBudgetKinds.size());
   for (const BudgetKind& kind : kBudgetKinds) keys.push_back(kind.key);
@@ -63,7 +71,9 @@ void ReadBudgets(const YamlNode& map, std::vector<BudgetCap>& budgets, YamlReade
       budgets.push_back({std::string(kind.rule), "", ReadLimit(*node, kind.type, reader)});
       continue;
     }
+    RequireCaps(*node, kind.key, reader);
     for (const auto& [name, limit] : reader.Entries(node)) {
+      if (name->text.empty()) reader.Fail(*name, "expected a name");
       budgets.push_back(
           {std::string(kind.rule), kind.key == "causes" ? ReadCause(*name, reader) : name->text,
            ReadLimit(*limit, limit->text.ends_with('%') ? kPercent : kind.type, reader)});
@@ -115,11 +125,8 @@ void ReadDocument(const YamlNode& document, Config& config, YamlReader& reader) 
   for (const YamlNode* item : reader.Items(document.Find("suppress"))) {
     config.suppressions.push_back(ReadSuppression(*item, reader));
   }
-  const auto given = [](const YamlNode* node) { return node != nullptr && !node->is_null(); };
-  if (const YamlNode* map = document.Find("budgets"); given(map)) {
-    ReadBudgets(*map, config.budgets, reader);
-  }
-  if (const YamlNode* map = document.Find("limits"); given(map)) {
+  if (const YamlNode* map = document.Find("budgets")) ReadBudgets(*map, config.budgets, reader);
+  if (const YamlNode* map = document.Find("limits"); map != nullptr && !map->is_null()) {
     ReadLimits(*map, config.limits, reader);
   }
 }
@@ -149,15 +156,21 @@ bool IsConfigFileName(std::string_view path) {
   return std::find(kConfigNames.begin(), kConfigNames.end(), name) != kConfigNames.end();
 }
 
-std::string DiscoverConfig() {
+absl::StatusOr<std::string> DiscoverConfig() {
   namespace fs = std::filesystem;
   std::error_code error;
   const fs::path start = fs::current_path(error);
   for (fs::path folder = start; !folder.empty(); folder = folder.parent_path()) {
+    std::vector<std::string> found;
     for (const std::string_view name : kConfigNames) {
       // A broken link is found too, so that it is an error and not a gate that stops gating.
       const fs::file_status status = fs::symlink_status(folder / name, error);
-      if (fs::exists(status)) return (folder / name).lexically_relative(start);
+      if (fs::exists(status)) found.push_back((folder / name).lexically_relative(start));
+    }
+    if (found.size() == 1) return found.front();
+    if (found.size() > 1) {
+      return ErrorWithHelp(fmt::format("{} and {} are both configurations", found[0], found[1]),
+                           "merge them into one, or name one with --config");
     }
     if (folder == folder.root_path()) break;
   }

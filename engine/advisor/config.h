@@ -46,7 +46,8 @@ struct Config {
 absl::StatusOr<Config> ParseConfig(const YamlFile& file);
 
 bool IsConfigFileName(std::string_view path);
-// The nearest proflint.yaml in or above the working directory; empty if there is none.
-std::string DiscoverConfig();
+// The nearest proflint.yaml in or above the working directory; empty if there is none. Fails if a
+// proflint.yml lies beside it, as one of them would go unread.
+absl::StatusOr<std::string> DiscoverConfig();
 
 }  // namespace proflint

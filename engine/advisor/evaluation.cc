@@ -93,13 +93,13 @@ void TakeOutcome(const Rule& rule, Outcome outcome, const Recording& recording,
   MakeSubjectsDistinct(evaluation.drafts);
 }
 
+}  // namespace
+
 bool Applies(const Rule& rule, const Recording& recording) {
   return rule.formats.empty() || recording.format.empty() ||
          std::find(rule.formats.begin(), rule.formats.end(), recording.format) !=
              rule.formats.end();
 }
-
-}  // namespace
 
 double ShareFor(Severity severity) {
   return std::array{0.01, 0.05, 0.2}[static_cast<size_t>(severity)];

@@ -21,6 +21,9 @@ struct Draft {
   std::optional<int> outstanding_rank;
 };
 
+// Whether the rule is meant for the recording's format.
+bool Applies(const Rule& rule, const Recording& recording);
+
 // The shares of the steady step from which a saving is a note, a warning and an error.
 double ShareFor(Severity severity);
 // Sets the severity from the saving. False if the finding is then too small to report.

@@ -7,6 +7,8 @@
 #include <set>
 #include <tuple>
 
+#include "engine/advisor/gates.h"
+
 namespace proflint {
 namespace {
 
@@ -28,6 +30,7 @@ class Hierarchy {
   }
 
   bool Folds(const Draft& cause, const Draft& symptom) const {
+    if (IsGate(*symptom.rule)) return false;
     if (ExplainsRank(cause, symptom)) return true;
     return Depth(cause) < Depth(symptom) && folded_.at(cause.rule->id).contains(symptom.rule->id);
   }

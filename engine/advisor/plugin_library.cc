@@ -41,20 +41,23 @@ absl::StatusOr<CheckerInfo> Describe(const proflint_checker& checker) {
   return info;
 }
 
-absl::StatusOr<const proflint_plugin*> Enter(const std::string& path) {
+absl::StatusOr<boost::dll::shared_library> Open(const std::string& path) {
   namespace mode = boost::dll::load_mode;
-  constexpr const char* kEntry = "proflint_plugin_main";
   const auto keep_loaded = static_cast<mode::type>(RTLD_NODELETE);
   std::error_code error;
   const fs::path file = fs::absolute(path, error);
-  const boost::dll::shared_library library(file, error,
-                                           mode::rtld_now | mode::rtld_local | keep_loaded);
+  boost::dll::shared_library library(file, error, mode::rtld_now | mode::rtld_local | keep_loaded);
   if (!library.is_loaded()) {
     const char* said = dlerror();
     std::string cause = said != nullptr ? said : error.message();
     if (cause.starts_with(file.string() + ": ")) cause.erase(0, file.string().size() + 2);
     return absl::InvalidArgumentError("it is not a library that can be loaded: " + cause);
   }
+  return library;
+}
+
+absl::StatusOr<const proflint_plugin*> Enter(const boost::dll::shared_library& library) {
+  constexpr const char* kEntry = "proflint_plugin_main";
   if (!library.has(kEntry)) {
     return absl::InvalidArgumentError(fmt::format("it does not export {}", kEntry));
   }
@@ -66,7 +69,9 @@ absl::StatusOr<const proflint_plugin*> Enter(const std::string& path) {
 }  // namespace
 
 absl::StatusOr<PluginLibrary> LoadPluginLibrary(const std::string& path) {
-  ASSIGN_OR_RETURN(const proflint_plugin* entry, Enter(path));
+  constexpr const char* kDigest = "proflint_source_digest";
+  ASSIGN_OR_RETURN(const boost::dll::shared_library code, Open(path));
+  ASSIGN_OR_RETURN(const proflint_plugin* entry, Enter(code));
   const proflint_plugin plugin = ReadSized(*entry);
   if (plugin.abi_version != PROFLINT_ABI_VERSION) {
     return absl::InvalidArgumentError(
@@ -74,6 +79,7 @@ absl::StatusOr<PluginLibrary> LoadPluginLibrary(const std::string& path) {
                     plugin.abi_version, PROFLINT_ABI_VERSION));
   }
   PluginLibrary library;
+  if (code.has(kDigest)) library.source_digest = code.get<const char*()>(kDigest)();
   for (const proflint_checker* checker : std::span(plugin.checkers, plugin.checker_count)) {
     library.entries.push_back(ReadSized(*checker));
     ASSIGN_OR_RETURN(library.checkers.emplace_back(), Describe(library.entries.back()));

@@ -27,6 +27,7 @@ struct CheckerInfo {
 struct PluginLibrary {
   std::vector<CheckerInfo> checkers;
   std::vector<proflint_checker> entries;  // One for each of `checkers`.
+  std::string source_digest;              // Only the built-in plugins state one.
 };
 
 // Runs the plugin's code. Errors do not name the file.

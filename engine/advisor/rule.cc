@@ -89,6 +89,11 @@ absl::StatusOr<Rule> ParseRule(const YamlNode& node) {
 
 }  // namespace
 
+Severity SeverityPolicy::Apply(Severity severity) const {
+  return fixed.value_or(
+      std::clamp(severity, least.value_or(Severity::kNote), most.value_or(Severity::kError)));
+}
+
 bool IsRuleId(std::string_view id) {
   const size_t slash = id.find('/');
   const auto allowed = [](char letter) {
@@ -149,7 +154,7 @@ absl::StatusOr<std::vector<Rule>> ParseRuleFile(const YamlFile& file) {
   return rules;
 }
 
-uint64_t HashOf(const Rule& rule) {
+uint64_t HashOf(const Rule& rule, std::string_view checker_digest) {
   std::string all;
   const auto add = [&all](std::string_view text) { all.append(text).push_back('\0'); };
   for (const std::string* text : {&rule.id, &rule.checker, &rule.query, &rule.claims}) add(*text);
@@ -166,6 +171,8 @@ uint64_t HashOf(const Rule& rule) {
     for (const std::string& word : words) add(word);
     add("");
   }
+  // A SQL rule's code is its query, so it outlasts an upgrade.
+  if (rule.checker != "sql") add(checker_digest);
   return StableHash(all);
 }
 

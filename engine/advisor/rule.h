@@ -20,6 +20,8 @@ struct SeverityPolicy {
   std::optional<Severity> fixed;  // Empty for `auto`.
   std::optional<Severity> least;
   std::optional<Severity> most;
+
+  Severity Apply(Severity severity) const;
 };
 
 // One entry of `rules`, as docs/writing-rules.md describes it. Its file must outlive it.
@@ -46,6 +48,7 @@ struct Rule {
   std::string pack;
   bool enabled = true;
   bool built_in = false;
+  bool tuned = false;         // An override sets its parameters.
   SeverityPolicy configured;  // The team's word, which the reduce step applies last.
   const YamlNode* node = nullptr;
 
@@ -60,7 +63,8 @@ SeverityPolicy ReadSeverityPolicy(const YamlNode& map, YamlReader& reader);
 absl::StatusOr<std::vector<Rule>> ParseRules(const YamlNode* list);
 absl::StatusOr<std::vector<Rule>> ParseRuleFile(const YamlFile& file);
 
-// Of all that decides a rule's findings, which leaves out its wording. The same in every release.
-uint64_t HashOf(const Rule& rule);
+// Of all that decides a rule's findings, which leaves out its wording. `checker_digest` stands for
+// the code of its checker.
+uint64_t HashOf(const Rule& rule, std::string_view checker_digest);
 
 }  // namespace proflint

@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "absl/strings/str_split.h"
+#include "engine/advisor/rule_folders.h"
 #include "engine/model/status.h"
 
 namespace proflint {
@@ -16,18 +17,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The path itself, or a folder's own files with one of these endings, sorted.
-std::vector<std::string> FilesAt(const std::string& path,
-                                 std::initializer_list<std::string_view> endings) {
+// The path itself, or a folder's own files with this ending, sorted.
+std::vector<std::string> FilesAt(const std::string& path, std::string_view ending) {
   std::error_code error;
   fs::directory_iterator entry(path, error);
   if (error) return {path};
   std::vector<std::string> files;
   for (; !error && entry != fs::directory_iterator(); entry.increment(error)) {
     const std::string name = entry->path().filename();
-    const auto ends = [&](std::string_view ending) { return name.ends_with(ending); };
-    if (name.starts_with('.') || IsConfigFileName(name)) continue;
-    if (std::any_of(endings.begin(), endings.end(), ends)) files.push_back(entry->path());
+    if (!name.starts_with('.') && name.ends_with(ending)) files.push_back(entry->path());
   }
   std::sort(files.begin(), files.end());
   return files;
@@ -95,8 +93,10 @@ std::set<std::string> RuleBook::FoldedBy(const Rule& rule) const {
 
 absl::Status RuleBook::ReadConfig(const AdvisorOptions& options) {
   const bool discovered = options.config_path.empty();
-  const std::string path =
-      discovered && options.discover_config ? DiscoverConfig() : options.config_path;
+  std::string path = options.config_path;
+  if (discovered && options.discover_config) {
+    ASSIGN_OR_RETURN(path, DiscoverConfig());
+  }
   if (path.empty()) return absl::OkStatus();
   ASSIGN_OR_RETURN(files_.emplace_back(), ReadYaml(path));
   files_by_real_path_[RealPath(path)] = files_.back().get();
@@ -125,23 +125,26 @@ absl::Status RuleBook::ReadTeamRules(const AdvisorOptions& options) {
 }
 
 absl::Status RuleBook::ReadPack(const std::string& path, bool given) {
-  const std::vector<std::string> files = FilesAt(path, {".yaml", ".yml"});
-  if (files.empty()) return ErrorWithHelp(path + ": the folder has no .yaml file of rules", "");
-  for (const std::string& name : files) {
+  ASSIGN_OR_RETURN(const std::vector<FoundYaml> found, FindRuleFiles(path));
+  bool has_rule_file = false;
+  for (const auto& [name, in_subfolder] : found) {
     const YamlFile*& file = files_by_real_path_[RealPath(name)];
     if (file == nullptr) {
-      ASSIGN_OR_RETURN(files_.emplace_back(), ReadYaml(name));
-      file = files_.back().get();
+      ASSIGN_OR_RETURN(std::unique_ptr<YamlFile> yaml, ReadYaml(name));
+      if (in_subfolder && !LooksLikeRules(*yaml)) continue;
+      file = files_.emplace_back(std::move(yaml)).get();
       ASSIGN_OR_RETURN(std::vector<Rule> rules, ParseRuleFile(*file));
       RETURN_IF_ERROR(Add(std::move(rules)));
     }
+    has_rule_file = true;
     if (given) given_files_.insert(file);
   }
-  return absl::OkStatus();
+  if (has_rule_file) return absl::OkStatus();
+  return ErrorWithHelp(path + ": the folder has no .yaml file of rules", "");
 }
 
 absl::Status RuleBook::ReadBuiltInRules(const std::string& folder, Purpose purpose) {
-  for (const std::string& path : FilesAt(folder, {".yaml"})) {
+  for (const std::string& path : FilesAt(folder, ".yaml")) {
     ASSIGN_OR_RETURN(const std::string bytes, ReadYamlBytes(path));
     auto file = ParseYaml(path, purpose == Purpose::kAdvise ? WithoutCases(bytes) : bytes);
     if (!file.ok()) file = ParseYaml(path, bytes);  // An anchor may lie in a case.
@@ -184,7 +187,7 @@ absl::Status RuleBook::Add(std::vector<Rule> rules) {
 void RuleBook::LoadPlugins(const AdvisorOptions& options, const std::string& built_in_folder) {
   checkers_.SetLimits(config_.limits);
   std::set<std::string> loaded;
-  for (const std::string& file : FilesAt(built_in_folder, {".so"})) checkers_.AddBuiltIn(file);
+  for (const std::string& file : FilesAt(built_in_folder, ".so")) checkers_.AddBuiltIn(file);
 
   std::vector<std::string> paths = options.plugin_paths;
   for (const YamlNode* path : config_.plugins) paths.push_back(BesideItsFile(*path));
@@ -197,7 +200,7 @@ void RuleBook::LoadPlugins(const AdvisorOptions& options, const std::string& bui
     }
   }
   for (const std::string& path : paths) {
-    for (const std::string& file : FilesAt(path, {".so"})) {
+    for (const std::string& file : FilesAt(path, ".so")) {
       if (loaded.insert(RealPath(file)).second) checkers_.AddThirdParty(file);
     }
   }

@@ -18,12 +18,11 @@
 
 namespace proflint {
 
-// The pack whose rules run only as copies, one for each budget of the configuration.
-inline constexpr std::string_view kBudgetPack = "budget";
-
-// Whether a pattern of --select or --ignore names the rule: by id, family, pack or glob.
+// Whether a pattern names the rule: by id, family, pack or glob.
 bool Names(const std::string& pattern, const Rule& rule);
-// The same for the values of such a flag, each of which may list several patterns.
+// The same for a pattern that ignores, suppresses or overrides, which must spell a gate out.
+bool Reaches(const std::string& pattern, const Rule& rule);
+// Whether any value of --select names the rule. Each may list several patterns.
 bool FlagsName(std::span<const std::string> flags, const Rule& rule);
 
 // Every rule and checker that the options bring in, and what the configuration says of them.
@@ -47,6 +46,8 @@ class RuleBook {
   const Rule* Find(std::string_view id) const;
   // Those that are to run, in order of id. Budgets of one kind share an id.
   const std::vector<const Rule*>& selected() const { return selected_; }
+  // A warning for each gate that was asked for, and is ignored or made milder.
+  const std::vector<Diagnostic>& loosened_gates() const { return loosened_gates_; }
   // Whether it came from AdvisorOptions::rule_paths.
   bool IsGiven(const Rule& rule) const { return given_files_.contains(rule.node->file); }
   // Fails with the nearest name unless the pattern names some rule.
@@ -71,7 +72,11 @@ class RuleBook {
 
   // In selection.cc.
   absl::Status ApplyOverrides(const AdvisorOptions& options);
+  absl::Status RequireReach(const std::string& pattern, const YamlNode* place) const;
+  absl::Status RequirePack(const YamlNode& name) const;
   absl::Status Select(const AdvisorOptions& options);
+  bool IsAskedFor(const Rule& rule, const AdvisorOptions& options) const;
+  void AddGate(const Rule& gate, bool ignored);
   void AddBudgets(const Rule& pattern);
 
   std::vector<std::unique_ptr<YamlFile>> files_;
@@ -83,6 +88,7 @@ class RuleBook {
   std::map<std::string, Rule, std::less<>> rules_;
   std::deque<Rule> budgets_;
   std::vector<const Rule*> selected_;
+  std::vector<Diagnostic> loosened_gates_;
   Checkers checkers_;
 };
 

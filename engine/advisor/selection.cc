@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_split.h"
+#include "engine/advisor/gates.h"
 #include "engine/advisor/rule_book.h"
 #include "engine/model/status.h"
 
@@ -38,6 +39,14 @@ bool AnyNames(std::span<const Pattern> patterns, const Rule& rule) {
                      [&](const Pattern& pattern) { return Names(pattern.text, rule); });
 }
 
+bool AnyReaches(std::span<const Pattern> patterns, const Rule& rule) {
+  return std::ranges::any_of(patterns, [&](const auto& each) { return Reaches(each.text, rule); });
+}
+
+absl::Status Mistake(const YamlNode* place, const std::string& message, const std::string& help) {
+  return place != nullptr ? place->Error(message, help) : ErrorWithHelp(message, help);
+}
+
 bool AnyIs(std::span<const Pattern> patterns, const std::string& name) {
   return std::any_of(patterns.begin(), patterns.end(),
                      [&](const Pattern& pattern) { return pattern.text == name; });
@@ -50,6 +59,7 @@ void ApplyOverride(const YamlNode& map, Rule& rule, YamlReader& reader) {
   const SeverityPolicy policy = ReadSeverityPolicy(map, reader);
   if (sets_severity && !policy.fixed) rule.severity = {};
   if (sets_severity || policy.least || policy.most) rule.configured = policy;
+  rule.tuned |= map.Find("params") != nullptr;
   OverrideParameters(map.Find("params"), rule.id, rule.parameters, reader);
 }
 
@@ -72,6 +82,10 @@ bool Names(const std::string& pattern, const Rule& rule) {
          fnmatch(pattern.c_str(), rule.id.c_str(), 0) == 0;
 }
 
+bool Reaches(const std::string& pattern, const Rule& rule) {
+  return Names(pattern, rule) && (!IsGate(rule) || SpellsOut(pattern, rule));
+}
+
 bool FlagsName(std::span<const std::string> flags, const Rule& rule) {
   return AnyNames(Patterns(flags), rule);
 }
@@ -87,16 +101,37 @@ absl::Status RuleBook::RequireKnown(const std::string& pattern, const YamlNode* 
   }
   if (help.empty()) help = Suggest(pattern, std::vector(names.begin(), names.end()));
   if (help.empty()) help = "\"proflint rules list\" shows them all";
-  const std::string message = fmt::format("no rule, family or pack is named \"{}\"", pattern);
-  return place != nullptr ? place->Error(message, help) : ErrorWithHelp(message, help);
+  return Mistake(place, fmt::format("no rule, family or pack is named \"{}\"", pattern), help);
+}
+
+absl::Status RuleBook::RequireReach(const std::string& pattern, const YamlNode* place) const {
+  const Rule* gate = nullptr;
+  for (const auto& [id, rule] : rules_) {
+    if (Reaches(pattern, rule)) return absl::OkStatus();
+    if (Names(pattern, rule)) gate = &rule;
+  }
+  if (gate == nullptr) return RequireKnown(pattern, place);
+  return Mistake(place,
+                 fmt::format("a glob such as \"{}\" does not apply to {}", pattern, gate->id),
+                 "name a budget, or the gate of a baseline, by its exact id");
+}
+
+absl::Status RuleBook::RequirePack(const YamlNode& name) const {
+  std::set<std::string> packs;
+  for (const auto& [id, rule] : rules_) {
+    if (!rule.pack.empty()) packs.insert(rule.pack);
+  }
+  if (packs.contains(name.text)) return absl::OkStatus();
+  return name.Error(fmt::format("there is no file, folder or pack named \"{}\"", name.text),
+                    Suggest(name.text, std::vector(packs.begin(), packs.end())));
 }
 
 absl::Status RuleBook::ApplyOverrides(const AdvisorOptions& options) {
   for (const auto& [pattern, map] : config_.overrides) {
-    RETURN_IF_ERROR(RequireKnown(pattern->text, pattern));
+    RETURN_IF_ERROR(RequireReach(pattern->text, pattern));
     YamlReader reader;
     for (auto& [id, rule] : rules_) {
-      if (Names(pattern->text, rule)) ApplyOverride(*map, rule, reader);
+      if (Reaches(pattern->text, rule)) ApplyOverride(*map, rule, reader);
     }
     RETURN_IF_ERROR(reader.status());
   }
@@ -113,31 +148,45 @@ absl::Status RuleBook::Select(const AdvisorOptions& options) {
   const auto flag_select = Patterns(options.select), flag_ignore = Patterns(options.ignore);
   const auto file_select = Patterns(config_.select), file_ignore = Patterns(config_.ignore);
   const auto packs = Patterns(packs_by_name_);
-  for (const auto* patterns : {&flag_select, &flag_ignore, &file_select, &file_ignore, &packs}) {
+  for (const auto* patterns : {&flag_select, &file_select}) {
     for (const Pattern& each : *patterns) RETURN_IF_ERROR(RequireKnown(each.text, each.place));
   }
-  for (const Suppression& each : config_.suppressions) {
-    RETURN_IF_ERROR(RequireKnown(each.rule->text, each.rule));
+  for (const auto* patterns : {&flag_ignore, &file_ignore}) {
+    for (const Pattern& each : *patterns) RETURN_IF_ERROR(RequireReach(each.text, each.place));
   }
+  for (const Suppression& each : config_.suppressions) {
+    RETURN_IF_ERROR(RequireReach(each.rule->text, each.rule));
+  }
+  for (const YamlNode* name : packs_by_name_) RETURN_IF_ERROR(RequirePack(*name));
 
   const std::vector<Pattern>& select = flag_select.empty() ? file_select : flag_select;
   for (const auto& [id, rule] : rules_) {
+    const bool ignored =
+        AnyReaches(flag_ignore, rule) || (AnyReaches(file_ignore, rule) && !AnyIs(flag_select, id));
     const bool on =
         rule.enabled || AnyIs(select, id) || AnyIs(select, rule.pack) || AnyIs(packs, rule.pack);
-    const bool ignored =
-        AnyNames(flag_ignore, rule) || (AnyNames(file_ignore, rule) && !AnyIs(flag_select, id));
-    const bool is_budget = rule.built_in && rule.pack == kBudgetPack;
-    // A file that sets a budget means it, whichever rules it selects.
-    const bool wanted =
-        select.empty() || AnyNames(select, rule) || (is_budget && flag_select.empty());
-    if (!on || ignored || !wanted) continue;
-    if (is_budget) {
-      AddBudgets(rule);
-    } else {
+    if (IsAskedFor(rule, options)) {
+      AddGate(rule, ignored);
+    } else if (on && !ignored && !IsBudget(rule) && (select.empty() || AnyNames(select, rule))) {
       selected_.push_back(&rule);
     }
   }
   return absl::OkStatus();
+}
+
+bool RuleBook::IsAskedFor(const Rule& rule, const AdvisorOptions& options) const {
+  if (!IsBudget(rule)) return IsGate(rule) && options.has_baseline;
+  return std::ranges::count(config_.budgets, rule.id, &BudgetCap::rule) > 0;
+}
+
+void RuleBook::AddGate(const Rule& gate, bool ignored) {
+  if (const auto warning = WarningIfLoosened(gate, ignored)) loosened_gates_.push_back(*warning);
+  if (ignored) return;
+  if (IsBudget(gate)) {
+    AddBudgets(gate);
+  } else {
+    selected_.push_back(&gate);
+  }
 }
 
 void RuleBook::AddBudgets(const Rule& pattern) {
@@ -147,7 +196,8 @@ void RuleBook::AddBudgets(const Rule& pattern) {
     const bool relative = budget.limit.type == ParameterType::kPercent;
     for (auto& [name, quantity, doc, node] : rule.parameters) {
       if (name == "limit") quantity = budget.limit;
-      if (name == "name") quantity = {ParameterType::kText, budget.name, budget.name};
+      if (name == "name" && !budget.name.empty())
+        quantity = {ParameterType::kText, budget.name, budget.name};
       if (name == "relative") quantity.value = int64_t{relative};
     }
     selected_.push_back(&rule);

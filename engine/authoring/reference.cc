@@ -1,4 +1,5 @@
 #include "engine/authoring/reference.h"
+#include "engine/advisor/gates.h"
 
 #include <fmt/core.h>
 
@@ -34,8 +35,6 @@ std::string SeverityInFull(const Rule& rule) {
   }
   return text;
 }
-
-bool IsBudget(const Rule& rule) { return rule.built_in && rule.pack == kBudgetPack; }
 
 Facts FactsOf(const Rule& rule) {
   const std::string runs = IsBudget(rule) ? "when proflint.yaml sets this budget"

@@ -1,19 +1,12 @@
-import json
-
 import pytest
 from support.command import Proflint
-from support.rules import busy_trace, outline, pack, rule, saves, write_ranks
-from support.trace import Trace
+from support.rules import busy_trace, configure, outline, pack, rule
 
 LIMITED = rule("limited", "SELECT :limit AS saving_ns", params={"limit": "10ms"})
 
 
-def configure(proflint, **keys):
-    proflint.write("proflint.yaml", json.dumps(keys, indent=1))
-
-
-def run(proflint, *flags, profile=None):
-    return proflint.check(profile or proflint.write("trace.json", busy_trace()), *flags)
+def run(proflint, *flags):
+    return proflint.check(proflint.write("trace.json", busy_trace()), *flags)
 
 
 def ours(report):
@@ -95,6 +88,16 @@ def test_a_suppression_hides_only_what_it_names_and_shows_its_reason(proflint):
         ("budgets: {step_time: 120}", "1:22", "not a duration"),
         ("budgets: {step_time: }", "1:2", "expected one value"),
         ("budgets: {causes: {inputs: 5%}}", "1:20", 'did you mean "input"'),
+        ("budgets:\n# step_time: 1ms", "1:9", "sets no budget"),
+        ("budgets: {ops: }", "1:1", "sets no budget"),
+        ("budgets: {syncs: 1}\nbudgets: {launches: 1}", "2:1", "twice"),
+        ("packs: [input]", "1:9", "no file, folder or pack"),
+        ("ignore: ['*/regression']", "1:10", "exact id"),
+        (
+            "rules: [{id: steps/regression, summary: s, severity: note, checker: sql, message: m}]",
+            "1:14",
+            "built-in",
+        ),
         ("budgets: {syncs: 1}\n---\nbudgets: {syncs: 2}", "3:10", "twice"),
     ],
 )
@@ -124,60 +127,39 @@ def test_a_second_configuration_does_not_pass_unread(proflint):
     proflint.run("rules", "validate", good, "--config", "a/proflint.yaml", exits=(0,))
 
 
-def budget_messages(proflint, budgets, profile=None):
-    configure(proflint, budgets=budgets, select="budget")
-    found = run(proflint, profile=profile)["findings"]
-    assert all(each["severity"] == "error" for each in found)
-    return sorted(each["message"] for each in found)
+def test_two_configurations_in_one_folder_are_refused(proflint):
+    proflint.write("proflint.yaml", "")
+    proflint.write("proflint.yml", "budgets: {step_time: 1ms}")
+    said = proflint.error("check", proflint.write("trace.json", busy_trace()))
+    assert "proflint.yaml and proflint.yml" in said
 
 
-def test_budgets_hold_at_their_limit_and_fail_past_it(proflint):
-    within = {"causes": {"host_compute": "60%", "input": 0}, "ops": {"aten::mm": "60ms"}}
-    assert budget_messages(proflint, {**within, "step_time": "100ms", "recompiles": 0}) == []
-    over = {"causes": {"host_compute": "59%", "other": "39ms"}, "ranges": {"forward": "60 %"}}
-    assert budget_messages(proflint, over) == [
-        "forward takes 61 ms of each step (61%), which is over the budget of 60%.",
-        "host_compute takes 60 ms of each step (60%), which is over the budget of 59%.",
-        "other takes 40 ms of each step (40%), which is over the budget of 39 ms.",
-    ]
+def test_rule_files_in_subfolders_run_once_and_other_files_are_passed_over(proflint):
+    proflint.write("perf/a.yaml", pack(rule("top", cases=[{"expect": [{}]}])))
+    proflint.write("perf/team/deep/b.YML", pack(rule("deep", cases=[{"expect": [{}]}])))
+    proflint.write("elsewhere/c.yaml", pack(rule("linked")))
+    proflint.write("perf/.old/d.yaml", pack(rule("hidden")))
+    proflint.write("perf/team/proflint.yaml", "budgets: {step_time: 1ms}")
+    proflint.write("perf/cases/steps.yaml", "steps: [{dur_ns: 1ms}]")
+    (proflint.folder / "perf/team/loop").symlink_to("..")
+    (proflint.folder / "perf/shared").symlink_to("../elsewhere")
+    assert ours(run(proflint, "--rules", "perf")) == ["t/deep", "t/linked", "t/top"]
+    assert "3 rules" in proflint.run("rules", "validate", "perf").stdout
+    assert "2 cases passed" in proflint.run("rules", "test", "perf").stdout
+    configure(proflint, packs=["perf"])
+    assert ours(run(proflint)) == ["t/deep", "t/linked", "t/top"]
+    assert "t/deep" in proflint.run("rules", "list").stdout
 
 
-def test_a_budget_that_cannot_be_checked_fails(proflint):
-    counts = dict.fromkeys(["launches", "syncs", "graph_breaks", "parameters", "float_ops"], 9)
-    budgets = {**counts, "ops": {"mm": "1s"}, "ranges": {"fwd": "1s"}, "peak_memory": "1TiB"}
-    messages = budget_messages(proflint, budgets)
-    assert len(messages) == 8 and all("cannot be checked" in each for each in messages)
+@pytest.mark.parametrize("text", ["rule: [{checker: sql}]", "- checker: sql", "rules: 1", "a: ["])
+def test_a_mistaken_rule_file_in_a_subfolder_is_not_passed_over(proflint, text):
+    proflint.write("perf/a.yaml", pack(rule("top")))
+    proflint.write("perf/team/b.yaml", text)
+    assert "team/b.yaml:" in proflint.error("rules", "validate", "perf")
 
 
-def test_budgets_count_launches_and_waits(proflint):
-    trace = Trace()
-    for start in range(0, 4000, 1000):
-        trace.step(start // 1000, start, 1000).call("cudaDeviceSynchronize", start + 900, 10)
-        for launch in range(start + 10, start + 310, 100):
-            trace.kernel("k", launch + 10, 50, launch=launch)
-    path = proflint.write("gpu.json", trace)
-    assert budget_messages(proflint, {"launches": 3, "syncs": 1}, path) == []
-    assert len(budget_messages(proflint, {"launches": 2, "syncs": 0}, path)) == 2
-
-
-def test_budgets_judge_the_worst_rank_also_of_a_snapshot(proflint):
-    proflint.run("snapshot", write_ranks(proflint, [10, 50, 10]), "-o", "job.snap", exits=(0,))
-    [message] = budget_messages(proflint, {"ops": {"aten::mm": "40ms"}}, "job.snap")
-    assert "takes 50 ms" in message
-
-
-def test_a_snapshot_replays_only_the_rules_that_are_unchanged(proflint):
-    configure(proflint, select="t", rules=[saves("same", 30), saves("gone", 9), LIMITED])
-    proflint.run("snapshot", proflint.write("trace.json", busy_trace()), "-o", "old.snap")
-    overrides = {"t/limited": {"params": {"limit": "1ms"}}, "t/same": {"severity": "note"}}
-    rules = [saves("same", 30), saves("new", 9), LIMITED]
-    configure(proflint, select="t", rules=rules, overrides=overrides)
-    report = run(proflint, profile="old.snap")
-    assert outline(report) == [("same", "note", 30)]
-    assert [each["rule"] for each in report["skipped"]] == ["t/limited", "t/new"]
-
-
-def test_a_files_selection_leaves_its_budgets_on(proflint):
-    configure(proflint, select=["input"], budgets={"step_time": "1ms"})
-    assert [each["rule"] for each in run(proflint)["findings"]] == ["budget/step-time"]
-    assert run(proflint, "--select", "input")["findings"] == []
+def test_a_pack_with_no_rule_file_or_a_broken_link_is_refused(proflint):
+    proflint.write("perf/cases/steps.yaml", "steps: []")
+    assert "no .yaml file of rules" in proflint.error("rules", "validate", "perf")
+    (proflint.folder / "perf/cases/gone.yaml").symlink_to("nowhere")
+    assert "gone.yaml" in proflint.error("rules", "validate", "perf")

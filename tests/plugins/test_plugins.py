@@ -198,3 +198,14 @@ def test_a_new_plugin_builds_and_runs_against_a_moved_installation(tmp_path):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert "2 cases passed" in done.stdout and "aten::mm takes 60 ms" in done.stdout
+
+
+def test_a_snapshot_notices_that_a_plugin_changed(proflint):
+    rules = proflint.write("team.yaml", pack(uses("good", "a", severity="warning")))
+    flags = ("--rules", rules, "--plugin", build(proflint), "--select", "t")
+    proflint.run("snapshot", proflint.write("t.json", busy_trace()), "-o", "old", *flags)
+    assert proflint.check("old", *flags)["skipped"] == []
+    build(proflint, body='puts("")')
+    report = proflint.check("old", *flags)
+    assert "has changed" in report["skipped"][0]["reason"]
+    assert ("a", "warning", 7) in outline(report)

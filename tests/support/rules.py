@@ -23,6 +23,10 @@ def pack(*rules, **keys):
     return json.dumps({"rules": rules, **keys}, indent=1)
 
 
+def configure(proflint, **keys):
+    proflint.write("proflint.yaml", json.dumps(keys, indent=1))
+
+
 def busy_trace(mm_ms=60, **header):
     """Four steps of 100 ms on the host, in each of which `forward` holds one aten::mm."""
     trace = Trace(**header)

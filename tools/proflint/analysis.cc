@@ -14,7 +14,9 @@ absl::StatusOr<Analyst> Analyst::Load(const AdvisorOptions& rules, const InputOp
   Analyst analyst;
   analyst.options_.jobs = input.jobs();
   ASSIGN_OR_RETURN(analyst.options_.limits, input.limits());
-  ASSIGN_OR_RETURN(analyst.advisor_, Advisor::Load(rules));
+  AdvisorOptions gated = rules;
+  gated.has_baseline = !baseline.empty();
+  ASSIGN_OR_RETURN(analyst.advisor_, Advisor::Load(gated));
   ASSIGN_OR_RETURN(analyst.baseline_, MapBaseline(baseline, *analyst.advisor_, analyst.options_));
   return analyst;
 }

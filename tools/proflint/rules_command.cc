@@ -35,7 +35,9 @@ absl::StatusOr<Exit> Print(const absl::StatusOr<std::string>& text) {
 }
 
 absl::StatusOr<Exit> List(const Options& options) {
-  ASSIGN_OR_RETURN(const auto book, RuleBook::Load(options.advisor, Purpose::kDevelop));
+  AdvisorOptions advisor = options.advisor;
+  advisor.has_baseline = true;  // So that its gate is listed as off only if it is.
+  ASSIGN_OR_RETURN(const auto book, RuleBook::Load(advisor, Purpose::kDevelop));
   constexpr size_t kUncut = 1000;
   return Print(options.format == "markdown"
                    ? RuleReference(*book)

@@ -1,0 +1,70 @@
+"""A snapshot that was taken with other rules or checkers."""
+
+import re
+import shutil
+
+from support.command import ROOT, Proflint
+from support.jobs import cpu_job
+from support.rules import busy_trace, configure, outline, rule, saves
+
+
+def take_snapshot(proflint, trace):
+    proflint.run("snapshot", proflint.write("t.json", trace), "-o", "old.snapshot", exits=(0,))
+
+
+def skipped(report):
+    return {each["rule"]: each["reason"] for each in report["skipped"]}
+
+
+def test_a_changed_threshold_leaves_an_error_an_error(proflint):
+    take_snapshot(proflint, cpu_job(loading=9000))
+    configure(proflint, overrides={"input/no-workers": {"params": {"min_share": "2%"}}})
+    report = proflint.check("old.snapshot", exits=(1,))
+    assert outline(report)[0] == ("input/no-workers", "error", 9)
+    assert "has changed" in skipped(report)["input/no-workers"]
+
+
+def test_an_upgrade_leaves_an_error_an_error_and_adds_none(proflint):
+    report = proflint.check(ROOT / "tests/job/version1.snapshot", exits=(1,))
+    assert [each[:2] for each in outline(report)] == [
+        ("input/no-workers", "error"),
+        ("compute/unfused-elementwise", "warning"),
+        ("compute/gather-scatter", "note"),
+        ("compute/hot-op", "note"),
+    ]
+    assert "has changed" in skipped(report)["input/no-workers"]
+
+
+def test_a_teams_rule_that_is_new_or_changed_does_not_pass_unchecked(proflint):
+    query = "SELECT name FROM op WHERE host_ns > :limit"
+    tightened = rule("tightened", query, severity="error", params={"limit": "1s"})
+    configure(proflint, select="t", rules=[saves("same", 30), saves("gone", 9), tightened])
+    take_snapshot(proflint, busy_trace())
+    overrides = {"t/tightened": {"params": {"limit": "1ms"}}, "t/same": {"severity": "note"}}
+    new = [rule("new", severity="warning"), rule("other-format", formats=["nsys"])]
+    configure(proflint, select="t", rules=[saves("same", 30), tightened, *new], overrides=overrides)
+    report = proflint.check("old.snapshot", exits=(1,))
+    assert sorted(outline(report)) == [
+        ("new", "warning", None),
+        ("same", "note", 30),
+        ("tightened", "error", None),
+    ]
+    assert list(skipped(report)) == ["t/new", "t/other-format", "t/tightened"]
+
+
+def test_a_built_in_checker_is_known_by_its_sources_and_not_its_bytes(proflint):
+    take_snapshot(proflint, cpu_job(loading=9000))
+    copy = proflint.folder / "installation"
+    for part in ("bin", "lib/proflint", "share/proflint"):
+        shutil.copytree(proflint.binary.parents[1] / part, copy / part)
+    other = Proflint(copy / "bin/proflint", proflint.folder)
+    plugin = copy / "lib/proflint/checkers/input.so"
+    built = plugin.read_bytes()
+
+    plugin.write_bytes(built + b"another compiler")
+    assert "input/no-workers" not in skipped(other.check("old.snapshot"))
+
+    [digest] = re.findall(rb"\b[0-9a-f]{64}\b", built)
+    plugin.write_bytes(built.replace(digest, digest[::-1]))
+    changed = [id for id, why in skipped(other.check("old.snapshot")).items() if "changed" in why]
+    assert "input/no-workers" in changed and "compute/hot-op" not in changed
