@@ -10,7 +10,7 @@
 namespace proflint {
 namespace {
 
-constexpr size_t kMostNamedRows = 1000;
+constexpr size_t kMostNamedRows = 1000;  // rules/budget.yaml knows this number.
 constexpr size_t kMostKernels = 200;
 constexpr size_t kLongestKernelName = 240;
 constexpr size_t kMostTreeNodes = 600;

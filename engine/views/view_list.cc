@@ -15,6 +15,7 @@ Table BuildGapsView(const Views& views);
 Table BuildOpView(const Views& views);
 Table BuildKernelsView(const Views& views);
 Table BuildRangesView(const Views& views);
+Table BuildStepCostsView(const Views& views);
 Table BuildCollectivesView(const Views& views);
 Table BuildArithmeticView(const Views& views);
 Table BuildRooflineView(const Views& views);
@@ -54,6 +55,9 @@ std::span<const ViewDefinition> ViewDefinitions() {
        "pytorch, xspace, nsys, tfprof, onnxruntime", BuildKernelsView, kSummary},
       {"ranges", "Named ranges, such as `record_function` and NVTX, the longest first.",
        "pytorch, xspace, nsys", BuildRangesView, kSummary},
+      {"step_costs",
+       "Operator types and ranges with all that they call, in a mean step of each phase.", "all",
+       BuildStepCostsView, kSummary},
       {"collectives", "Collectives in each step, by group, type and size.",
        "pytorch, xspace, nsys, tfprof", BuildCollectivesView, kSummary},
       {"arithmetic", "Kernel time by operator type, precision and use of Tensor Cores.",

@@ -1,0 +1,1 @@
+proflint_checker(budget)
