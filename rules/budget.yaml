@@ -77,6 +77,9 @@ rules:
       - name: a slow phase beside the steady one
         tables: {steps: [{dur_ns: 50ms, phase: decode, repeat: 9}, {dur_ns: 200ms, phase: prefill, steady: 0}]}
         expect: [{scope: prefill, message: Each prefill step takes 200 ms}]
+      - name: a partial run
+        tables: {steps: *steps, profile: [{partial: rank 7 of 8 is missing}]}
+        expect: [{message: "partial: rank 7 of 8 is missing."}]
       - name: warm-up does not count
         tables: {steps: [{dur_ns: 1s, steady: 0, warmup: 1}, {dur_ns: 50ms}]}
         expect: []

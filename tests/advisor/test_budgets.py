@@ -176,3 +176,16 @@ def test_each_phase_is_held_to_a_budget_unless_it_is_suppressed(proflint):
     suppress = [{"rule": "budget", "scope": "prefill", "reason": "These are for decoding."}]
     configure(proflint, budgets=budgets, select="budget", suppress=suppress)
     assert proflint.check("trace.json")["findings"] == []
+
+
+def test_no_budget_passes_on_a_partial_run(proflint):
+    budgets = {"step_time": "1s", "ops": {"aten::mm": "1s"}, "causes": {"other": "1s"}}
+    job = write_ranks(proflint, [10, 10, 10])
+    assert budget_messages(proflint, budgets, job) == []
+    (proflint.folder / "job/rank2.json").unlink()
+    assert budget_messages(proflint, budgets, "job/rank0.json") == []
+    cut = proflint.write("cut.json", busy_trace().to_bytes()[:-200])
+    for path, words in [(job, "rank 2"), (cut, "cut")]:
+        messages = budget_messages(proflint, budgets, path)
+        assert len(messages) == 3 and all("partial" in m and words in m for m in messages)
+        proflint.run("check", path, exits=(1,))

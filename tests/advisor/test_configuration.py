@@ -163,3 +163,8 @@ def test_a_pack_with_no_rule_file_or_a_broken_link_is_refused(proflint):
     assert "no .yaml file of rules" in proflint.error("rules", "validate", "perf")
     (proflint.folder / "perf/cases/gone.yaml").symlink_to("nowhere")
     assert "gone.yaml" in proflint.error("rules", "validate", "perf")
+
+
+def test_an_unset_variable_does_not_pass_for_no_configuration(proflint):
+    said = proflint.error("check", proflint.write("trace.json", busy_trace()), "--config", "")
+    assert "--config" in said and "empty" in said

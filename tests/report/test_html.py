@@ -52,7 +52,7 @@ def test_a_reader_sorts_zooms_and_changes_the_theme(job, tmp_path):
         header = {"distributedInfo": {"rank": rank, "world_size": 3}}
         job.save(f"old/{rank}.json", work=2000, **header)
         job.save(f"run/{rank}.json", **header)
-    job.rules += ["--select", "input/no-workers", "--ignore", "acme/waiting"]
+    job.rules += ["--select", "input/no-workers", "--ignore", "acme/waiting,steps/regression"]
     seen = browse(
         tmp_path,
         job.report("html", "--baseline", "old", path="run"),

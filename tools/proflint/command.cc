@@ -144,6 +144,11 @@ void Command::Flag(const std::string& name, bool& target, const std::string& hel
   app_->add_flag(name, target, help);
 }
 
+void Command::RefuseEmptyLast() const {
+  app_->get_options().back()->check(
+      [](const std::string& value) { return value.empty() ? "the value is empty" : ""; });
+}
+
 void Command::HideLast() const { app_->get_options().back()->group(""); }
 
 void Command::Runs(Action action) const {

@@ -49,6 +49,8 @@ class Command {
   void Flag(const std::string& name, bool& target, const std::string& help) const;
   // Keeps the latest option out of the help, and so out of what is promised.
   void HideLast() const;
+  // Refuses an empty value for the latest option, as a shell's unset variable gives.
+  void RefuseEmptyLast() const;
 
   void Runs(Action action) const;
   // For a command that parses its own arguments, --help included.

@@ -7,6 +7,7 @@ void AddRuleOptions(const Command& command, AdvisorOptions& options) {
   command.Option("--plugin", options.plugin_paths, "Load the checkers of this shared object");
   command.Option("--config", options.config_path,
                  "Settings to use (default: the nearest proflint.yaml)");
+  command.RefuseEmptyLast();
   command.Option("--select", options.select,
                  "Run only these rules, families or packs, beside budgets and a baseline's gate");
   command.Option("--ignore", options.ignore, "Leave out these rules, families or packs");
