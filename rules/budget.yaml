@@ -94,7 +94,7 @@ rules:
     why: >-
       The key causes caps the time, or the share of the step, of a cause such as input. No time passes only if the
       profile could have shown some. Where no data loader was recorded, time with no cause may be input, so it must
-      fit the budget for input.
+      fit the budget for input, or be within the 1 ms that Python itself may take.
     params:
       name: input
       limit: 10ms
@@ -114,7 +114,7 @@ rules:
                       WHEN 'compile' THEN format IN ('pytorch', 'xspace', 'tfprof') AND shows_host
                       WHEN 'host_compute' THEN shows_host
                       ELSE 1 END, 0) THEN 'missing'
-                    WHEN :name = 'input' AND NOT has_loader AND other_ns > iif(:relative, step_ns, 1) * :limit
+                    WHEN :name = 'input' AND NOT has_loader AND other_ns > max(1e6, iif(:relative, step_ns, 1) * :limit)
                       THEN 'no_loader' END AS lacks
         FROM (
           SELECT *,
@@ -150,6 +150,10 @@ rules:
       - name: no loader, and no room for one
         params: {limit: 40ms}
         tables: {steps: *idle, profile: [{format: pytorch}]}
+        expect: []
+      - name: no loader, and only Python's own time between operators
+        params: {limit: 0}
+        tables: {steps: [{dur_ns: 2ms, ops: 9, input_ns: 0, other_ns: 1ms}], profile: [{format: pytorch}]}
         expect: []
       - name: a format without input
         params: {limit: 1s}
