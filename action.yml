@@ -69,13 +69,6 @@ runs:
         add_lines "" "$PROFILE"
         add_lines --baseline= "$BASELINE"
         add_lines "" "$ARGS"
-        annotations=$(mktemp)
-        rm -f "$REPORTS"/report.{html,json,md,sarif}
-        status=0
-        "${command[@]}" --output "github=$annotations" --output "markdown=$REPORTS/report.md" \
-          --output "html=$REPORTS/report.html" --output "json=$REPORTS/report.json" \
-          --output "sarif=$REPORTS/report.sarif" || status=$?
-        cat "$annotations"
-        rm "$annotations"
-        [[ ! -f $REPORTS/report.md ]] || cat "$REPORTS/report.md" >>"$GITHUB_STEP_SUMMARY"
-        exit "$status"
+        "${command[@]}" --output github=/dev/stdout --output "markdown=$GITHUB_STEP_SUMMARY" \
+          --output "markdown=$REPORTS/report.md" --output "html=$REPORTS/report.html" \
+          --output "json=$REPORTS/report.json" --output "sarif=$REPORTS/report.sarif"

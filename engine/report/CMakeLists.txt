@@ -1,4 +1,5 @@
-proflint_library(report COLD DEPS absl::flat_hash_map proflint_model proflint_proto_advice proflint_proto_overview)
+proflint_library(report COLD DEPS
+  absl::flat_hash_map proflint_model proflint_proto_advice proflint_proto_overview PkgConfig::re2)
 set_source_files_properties(sarif.cc PROPERTIES
   COMPILE_DEFINITIONS PROFLINT_VERSION="${PROJECT_VERSION}")
 

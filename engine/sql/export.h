@@ -1,14 +1,16 @@
 #pragma once
 
-#include <string>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "engine/model/table.h"
 
 namespace proflint {
 
-// Writes every table to a new SQLite file, which replaces `path` only once it is whole. Refuses to
-// replace a file that is not an earlier export, since that may well be the profile.
-absl::Status ExportTables(const TableSource& tables, const std::string& path);
+// Makes an empty file, which is open to read and write, a SQLite database of every table.
+absl::Status ExportTables(const TableSource& tables, int descriptor);
+
+// Whether a file that starts so was written by ExportTables.
+bool IsExport(std::string_view start);
 
 }  // namespace proflint

@@ -5,7 +5,6 @@
 
 #include "absl/strings/str_join.h"
 #include "engine/io/folder.h"
-#include "engine/io/output_file.h"
 #include "engine/readers/tfprof/float_ops.h"
 #include "engine/readers/tfprof/graph_roles.h"
 #include "engine/readers/tfprof/loaders.h"
@@ -13,6 +12,7 @@
 #include "engine/tfprof/advise.h"
 #include "engine/tfprof/node_values.h"
 #include "engine/tfprof/options.h"
+#include "engine/tfprof/output_files.h"
 #include "engine/tfprof/outputs.h"
 #include "engine/tfprof/quirks.h"
 #include "proflint/tfprof.h"
@@ -48,6 +48,7 @@ struct Stats::State {
   // Reads a message of one of the `wanted` kinds, and has `add` put it into the recording.
   void Load(const Source& source, std::initializer_list<Content> wanted, auto add) {
     const std::string name = NameOf(source);
+    if (source.kind_ == Source::Kind::kFile) inputs.push_back(name);
     Message message = Take(ReadMessage(Open(source)), name);
     // An op log or a step may well be empty, and a program knows what its message is.
     const bool may_be_empty =
@@ -141,19 +142,24 @@ struct Stats::State {
     if (view == View::kOp) throw Error("timeline output takes the scope, graph or code view");
     if (recording.steps.empty()) throw Error("timeline output needs a step's run metadata");
     const bool each_step = view == View::kGraph && options.step < 0;
-    std::string said;
+    std::vector<std::pair<int64_t, OutputFile>> files;
     for (const int64_t step : each_step ? Steps() : std::vector{options.step}) {
+      files.emplace_back(step, Take(ClaimTimeline(fmt::format("{}_{}", path, step), inputs)));
+    }
+    std::string said;
+    for (const auto& [step, file] : files) {
       options.step = step;
-      said += Write(fmt::format("{}_{}", path, step), TimelineOutput(Show(view, options), step));
+      said += Write(file, TimelineOutput(Show(view, options), step));
     }
     return said;
   }
 
-  static std::string Write(const std::string& path, std::string_view content) {
-    Check(WriteFileAtomically(path, content));
-    return fmt::format("Wrote {}\n", path);
+  static std::string Write(const OutputFile& file, std::string_view content) {
+    Check(file.Write(content));
+    return fmt::format("Wrote {}\n", file.path());
   }
 
+  std::vector<std::string> inputs;
   Recording recording;
   std::optional<Checkpoint> checkpoint;
   bool has_profile = false;
@@ -264,14 +270,15 @@ std::string Stats::Render(View view, const Options& options) {
   const std::string lack = state_->Lack(view, options);
   if (!lack.empty() && !output.path.empty()) throw Error(lack);
   if (output.kind == Kind::kTimeline) return state_->WriteTimelines(view, options, output.path);
+  const std::optional<OutputFile> file = Take(ClaimOutput(output, state_->inputs));
   const Shown shown = state_->Show(view, options);
   if (output.kind == Kind::kJson) return JsonOutput(shown);
   if (output.kind == Kind::kNone) return "";
   if (output.kind == Kind::kPprof) {
-    return State::Write(output.path, Take(PprofOutput(shown, options)));
+    return State::Write(*file, Take(PprofOutput(shown, options)));
   }
   const std::string text = TextOutput(shown, options);
-  return output.kind == Kind::kFile ? State::Write(output.path, text) : text;
+  return file ? State::Write(*file, text) : text;
 }
 
 Reports Stats::Advise(const AdviceOptions& options) {
@@ -299,6 +306,9 @@ AdviceOptions Stats::ReadAdviceOptions(const Source& options) {
 
 std::string Stats::Serialize() const { return ProfileOutput(state_->recording); }
 
-void Stats::WriteProfile(const std::string& path) const { State::Write(path, Serialize()); }
+void Stats::WriteProfile(const std::string& path) const {
+  const std::string profile = Serialize();
+  State::Write(Take(ClaimProfile(path, profile, state_->inputs)), profile);
+}
 
 }  // namespace proflint::tfprof

@@ -1,13 +1,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "absl/strings/str_join.h"
-#include "engine/io/output_file.h"
 #include "engine/model/status.h"
 #include "engine/report/formats.h"
 #include "tools/proflint/analysis.h"
 #include "tools/proflint/commands.h"
+#include "tools/proflint/outputs.h"
 #include "tools/proflint/rule_options.h"
 #include "tools/proflint/terminal.h"
 
@@ -25,11 +26,12 @@ struct CheckOptions {
   // From the Python package, whose PATH is a passing snapshot of the ranks that Ray mapped.
   std::vector<std::string> mapped_paths;
   std::vector<std::string> mapped_diagnostics;  // SEVERITY=MESSAGE
+  bool only_claims_outputs = false;  // So that Ray need not run for a report that is refused.
 };
 
 struct Output {
   const ReportFormat* format = nullptr;
-  std::string path;
+  std::optional<OutputFile> file;  // Empty for stdout.
 };
 
 std::vector<std::string> FormatNames() {
@@ -38,7 +40,11 @@ std::vector<std::string> FormatNames() {
   return names;
 }
 
-absl::StatusOr<std::vector<Output>> ParseOutputs(const CheckOptions& options) {
+absl::StatusOr<std::vector<Output>> ClaimOutputs(const CheckOptions& options) {
+  std::vector<std::string> inputs = InputsOf(options.paths, options.rules);
+  for (const auto* paths : {&options.baseline, &options.mapped_paths}) {
+    inputs.insert(inputs.end(), paths->begin(), paths->end());
+  }
   std::vector<Output> outputs;
   for (const std::string& text : options.outputs) {
     const size_t equals = text.find('=');
@@ -53,19 +59,18 @@ absl::StatusOr<std::vector<Output>> ParseOutputs(const CheckOptions& options) {
       return absl::InvalidArgumentError(
           fmt::format("--output {}: for stdout, use --format {}", text, format->name));
     }
-    RETURN_IF_ERROR(RefuseToOverwrite(path, options.paths));
-    RETURN_IF_ERROR(RefuseToOverwrite(path, options.baseline));
-    RETURN_IF_ERROR(RefuseToOverwrite(path, options.mapped_paths));
-    outputs.push_back({format, path});
+    ASSIGN_OR_RETURN(OutputFile file, ClaimReport(path, inputs));
+    RETURN_IF_ERROR(file.CheckApartFrom("/dev/stdout"));
+    for (const Output& other : outputs) RETURN_IF_ERROR(file.CheckApartFrom(other.file->path()));
+    outputs.push_back({format, std::move(file)});
   }
   return outputs;
 }
 
 absl::Status Write(const Report& report, const Output& output) {
-  const bool to_stdout = output.path.empty();
-  const Destination destination = to_stdout ? Stdout() : Destination{.path = output.path};
+  const Destination destination = output.file ? Destination{.path = output.file->path()} : Stdout();
   ASSIGN_OR_RETURN(const std::string content, output.format->render(report, destination));
-  return to_stdout ? WriteStdout(content) : WriteFileAtomically(output.path, content);
+  return output.file ? output.file->Write(content) : WriteStdout(content);
 }
 
 absl::StatusOr<Report> Analyse(const CheckOptions& options) {
@@ -83,7 +88,8 @@ absl::StatusOr<Report> Analyse(const CheckOptions& options) {
 }
 
 absl::StatusOr<Exit> Check(const CheckOptions& options) {
-  ASSIGN_OR_RETURN(std::vector<Output> outputs, ParseOutputs(options));
+  ASSIGN_OR_RETURN(std::vector<Output> outputs, ClaimOutputs(options));
+  if (options.only_claims_outputs) return Exit::kPassed;
   outputs.push_back({FindReportFormat(options.format)});
   ASSIGN_OR_RETURN(Report report, Analyse(options));
   report.fail_on = ParseSeverity(options.fail_on);
@@ -121,6 +127,8 @@ void AddCheckCommand(const Command& root) {
   command.Option("--mapped-path", options->mapped_paths, "");
   command.HideLast();
   command.Option("--mapped-diagnostic", options->mapped_diagnostics, "");
+  command.HideLast();
+  command.Flag("--only-claim-outputs", options->only_claims_outputs, "");
   command.HideLast();
   command.Footer(
       "Examples:\n"

@@ -15,6 +15,7 @@
 #include "tools/proflint/commands.h"
 #include "tools/proflint/exploring.h"
 #include "tools/proflint/input_options.h"
+#include "tools/proflint/outputs.h"
 #include "tools/proflint/terminal.h"
 
 namespace proflint::cli {
@@ -107,8 +108,11 @@ absl::StatusOr<Exit> Export(const Options& options) {
         "--export takes a file to write and a PATH\n"
         "  help: proflint query --export views.db trace.json");
   }
+  ASSIGN_OR_RETURN(const OutputFile file,
+                   ClaimExport(options.export_path, InputsOf(options.arguments, {})));
   ASSIGN_OR_RETURN(const LoadedRun run, LoadAndWarn(options.arguments, options.input));
-  RETURN_IF_ERROR(ExportTables(*run.tables, options.export_path));
+  RETURN_IF_ERROR(
+      file.WriteWith([&](int descriptor) { return ExportTables(*run.tables, descriptor); }));
   return ExitOf(run.diagnostics);
 }
 

@@ -6,11 +6,11 @@
 #include <map>
 #include <span>
 
-#include "engine/io/output_file.h"
 #include "engine/model/status.h"
 #include "engine/model/text.h"
 #include "engine/readers/common/strings.h"
 #include "engine/tfprof/options.h"
+#include "engine/tfprof/output_files.h"
 #include "engine/tfprof/outputs.h"
 #include "proflint/tfprof.h"
 #include "tools/proflint/commands.h"
@@ -153,6 +153,12 @@ class Session {
       return absl::InvalidArgumentError(
           "give either --profile_path, or --graph_path and/or --run_meta_path; see --help");
     }
+    for (const std::string_view path : SplitOn(steps, ",")) inputs_.emplace_back(path);
+    for (const char* flag : {"graph_path", "op_log_path", "profile_path", kAdvisorOptions}) {
+      inputs_.push_back(request.flags.at(flag));
+    }
+    ASSIGN_OR_RETURN(const std::optional<OutputFile> file, Claim(request));
+    if (file) RETURN_IF_ERROR(file->CheckApartFrom(request.flags.at("write_profile")));
     ASSIGN_OR_RETURN(const bool derives,
                      tfprof::ParseSwitch(kDeriveOpLog, request.flags.at(kDeriveOpLog)));
     if (!profile.empty()) stats_.AddProfile(Source::File(profile));
@@ -211,23 +217,30 @@ class Session {
   }
 
  private:
+  absl::StatusOr<std::optional<OutputFile>> Claim(const Request& request) const {
+    ASSIGN_OR_RETURN(const tfprof::Output output, tfprof::ParseOutput(request.options.output));
+    return tfprof::ClaimOutput(output, inputs_);
+  }
+
   absl::Status Advise(const Request& request) {
     using Kind = tfprof::Output::Kind;
     ASSIGN_OR_RETURN(const tfprof::Output output, tfprof::ParseOutput(request.options.output));
     if (output.kind == Kind::kTimeline || output.kind == Kind::kPprof) {
       return absl::InvalidArgumentError("advise has no timeline or pprof output");
     }
+    ASSIGN_OR_RETURN(const std::optional<OutputFile> file, Claim(request));
     const std::string& path = request.flags.at(kAdvisorOptions);
     const tfprof::Reports reports =
         stats_.Advise(path.empty() ? tfprof::AdviceOptions()
                                    : tfprof::Stats::ReadAdviceOptions(Source::File(path)));
     if (output.kind == Kind::kJson) return Print(tfprof::JsonOutput(reports));
     const std::string text = tfprof::TextOutput(reports);
-    if (output.kind == Kind::kFile) RETURN_IF_ERROR(WriteFileAtomically(output.path, text));
+    if (file) RETURN_IF_ERROR(file->Write(text));
     return Print(output.kind == Kind::kStdout ? text : "");
   }
 
   tfprof::Stats stats_;
+  std::vector<std::string> inputs_;
 };
 
 absl::StatusOr<Exit> RunTfprof(const std::vector<std::string>& arguments) {
