@@ -1,7 +1,6 @@
 #include "tools/proflint/analysis.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <iterator>
 
 #include "engine/job/reduce.h"
@@ -44,16 +43,6 @@ std::string TitleOf(std::span<const std::string> paths, const MappedRun& run) {
   if (!read.empty()) paths = read;
   if (paths.size() == 1) return paths.front();
   return paths.front() + " and " + std::to_string(paths.size() - 1) + " more";
-}
-
-absl::Status RefuseToOverwrite(const std::string& output, std::span<const std::string> inputs) {
-  for (const std::string& input : inputs) {
-    std::error_code absent;
-    if (std::filesystem::equivalent(output, input, absent)) {
-      return absl::InvalidArgumentError(output + ": this is an input; write to another file");
-    }
-  }
-  return absl::OkStatus();
 }
 
 const ReportFormat* FindReportFormat(std::string_view name) {

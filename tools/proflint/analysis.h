@@ -35,9 +35,6 @@ class Analyst {
 // What a report calls the run: its paths, less those of older runs, which were passed over.
 std::string TitleOf(std::span<const std::string> paths, const MappedRun& run);
 
-// Fails if `output` is one of the files that are read, as after a slip of the shell's completion.
-absl::Status RefuseToOverwrite(const std::string& output, std::span<const std::string> inputs);
-
 // Null if there is none of that name.
 const ReportFormat* FindReportFormat(std::string_view name);
 

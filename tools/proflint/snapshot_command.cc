@@ -1,6 +1,5 @@
 #include <unistd.h>
 
-#include "engine/io/output_file.h"
 #include "engine/job/diagnostics.h"
 #include "engine/job/snapshot.h"
 #include "engine/model/status.h"
@@ -8,6 +7,7 @@
 #include "engine/report/json_writer.h"
 #include "tools/proflint/analysis.h"
 #include "tools/proflint/commands.h"
+#include "tools/proflint/outputs.h"
 #include "tools/proflint/rule_options.h"
 #include "tools/proflint/terminal.h"
 
@@ -48,7 +48,8 @@ absl::StatusOr<Exit> PrintPlan(const SnapshotOptions& options) {
 
 absl::StatusOr<Exit> WriteSnapshot(const SnapshotOptions& options) {
   if (options.output.empty()) return absl::InvalidArgumentError("-o FILE is required");
-  RETURN_IF_ERROR(RefuseToOverwrite(options.output, options.paths));
+  ASSIGN_OR_RETURN(const OutputFile file,
+                   ClaimSnapshot(options.output, InputsOf(options.paths, options.rules)));
   ASSIGN_OR_RETURN(const Analyst analyst, Analyst::Load(options.rules, options.input));
   ASSIGN_OR_RETURN(const MappedRun run, analyst.Map(options.paths));
 
@@ -59,8 +60,7 @@ absl::StatusOr<Exit> WriteSnapshot(const SnapshotOptions& options) {
     return absl::FailedPreconditionError(options.output + ": not written, for the errors above");
   }
   ASSIGN_OR_RETURN(const std::string bytes, EncodeSnapshot(run.ranks));
-  RETURN_IF_ERROR(options.output == "-" ? WriteStdout(bytes)
-                                        : WriteFileAtomically(options.output, bytes));
+  RETURN_IF_ERROR(file.Write(bytes));
   return Exit::kPassed;
 }
 
