@@ -100,6 +100,11 @@ absl::StatusOr<std::string> FreeName(const std::string& id, const char* ending) 
   return name;
 }
 
+absl::Status WriteNewFile(const std::string& path, std::string_view text) {
+  ASSIGN_OR_RETURN(const OutputFile file, OutputFile::Claim(path, {}, {}));
+  return file.Write(text);
+}
+
 std::string RuleText(const std::string& id, const std::string& checker, const char* query) {
   return absl::StrReplaceAll(
       kRule, {{"@ID@", id}, {"@CHECK@", "    checker: " + checker + "\n"}, {"@QUERY@", query}});
@@ -109,7 +114,7 @@ std::string RuleText(const std::string& id, const std::string& checker, const ch
 
 absl::StatusOr<std::string> StartRule(const std::string& id) {
   ASSIGN_OR_RETURN(const std::string file, FreeName(id, ".yaml"));
-  RETURN_IF_ERROR(WriteFileAtomically(file, RuleText(id, "sql", kQuery)));
+  RETURN_IF_ERROR(WriteNewFile(file, RuleText(id, "sql", kQuery)));
   return fmt::format(
       "Wrote {0}. Edit it, then:\n"
       "  proflint rules test {0}\n"
@@ -121,8 +126,8 @@ absl::StatusOr<std::string> StartPlugin(const std::string& id) {
   ASSIGN_OR_RETURN(const std::string name, FreeName(id, ""));
   ASSIGN_OR_RETURN(const Installation installation, FindInstallation());
   const auto write = [&](const char* file, const std::string& text) {
-    return WriteFileAtomically(name + "/" + file,
-                               absl::StrReplaceAll(text, {{"@ID@", id}, {"@NAME@", name}}));
+    return WriteNewFile(name + "/" + file,
+                        absl::StrReplaceAll(text, {{"@ID@", id}, {"@NAME@", name}}));
   };
   RETURN_IF_ERROR(write("CMakeLists.txt", kCMakeLists));
   RETURN_IF_ERROR(write("checker.cc", kSource));
