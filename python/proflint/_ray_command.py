@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from proflint._command import COULD_NOT_DO_THE_JOB, ProflintError, find_binary, flags
+from proflint._command import COULD_NOT_DO_THE_JOB, ProflintError, find_binary, flags, run
 from proflint._ray import map_and_merge
 
 RULE_OPTIONS = ("rules", "plugin", "config", "select", "ignore")
@@ -29,8 +29,10 @@ def main() -> int:
     try:
         with tempfile.TemporaryDirectory(prefix="proflint-") as folder:
             rule_flags = given(RULE_OPTIONS)
+            check = ["check", *rule_flags, *given(REPORT_OPTIONS)]
+            run(*check, "--only-claim-outputs", "--", *options["paths"])
             job = map_and_merge(options["paths"], rule_flags, options["address"], Path(folder))
-            command = [find_binary(), "check", *rule_flags, *given(REPORT_OPTIONS), *job]
+            command = [find_binary(), *check, *job]
             status = subprocess.run(command, check=False).returncode
     except (ProflintError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
