@@ -1,7 +1,9 @@
 #include "engine/report/row_writer.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
+#include <algorithm>
 #include <set>
 
 #include "absl/strings/str_replace.h"
@@ -12,11 +14,23 @@ namespace {
 
 constexpr size_t kRowsInBatch = 4096;
 
+// A spreadsheet may trim spaces and control characters, and reads full-width signs as plain ones.
+bool LooksLikeFormula(std::string_view text) {
+  static const RE2 formula(R"([\pZ\pC]*[-=+@－＝＋＠])");
+  return text.find_first_of("-=+@\xef") != std::string_view::npos &&
+         formula.Match({text.data(), text.size()}, 0, text.size(), RE2::ANCHOR_START, nullptr, 0);
+}
+
 std::string CsvCell(const Value& value) {
-  std::string cell = Printable(ExactText(value));
-  if (!std::holds_alternative<std::string>(value)) return cell;
-  // A spreadsheet would run it as a formula.
-  if (cell.find_first_of("=+-@") == 0) cell.insert(0, "'");
+  const auto* text = std::get_if<std::string>(&value);
+  if (text == nullptr) return ExactText(value);
+  std::string cell;
+  // Where the decimal mark is a comma, a spreadsheet starts a cell after each semicolon.
+  for (std::string_view rest = *text; !rest.empty();) {
+    const std::string_view piece = rest.substr(0, std::min(rest.find(';'), rest.size() - 1) + 1);
+    cell.append(LooksLikeFormula(piece) ? "'" : "").append(Printable(piece));
+    rest.remove_prefix(piece.size());
+  }
   if (!cell.empty() && cell.find_first_of(",\";") == std::string::npos) return cell;
   return '"' + absl::StrReplaceAll(cell, {{"\"", "\"\""}}) + '"';
 }

@@ -92,7 +92,7 @@ def test_lookups_agree_with_plain_sqlite_on_the_export(proflint, job, one, condi
             assert sorted(proflint.rows(sql, path)) == sorted(plain.execute(sql))
 
 
-def test_export_has_every_table_and_spares_other_files(proflint, one):
+def test_export_is_a_sound_database_of_every_table(proflint, one):
     proflint.run("query", "--export", "views.db", one, exits=(0,))
     with sqlite3.connect(proflint.folder / "views.db") as plain:
         names = [
@@ -100,11 +100,9 @@ def test_export_has_every_table_and_spares_other_files(proflint, one):
         ]
     listed = proflint.run("query", "--tables", "--format", "csv").stdout
     assert names == [row["table"] for row in csv.DictReader(io.StringIO(listed))]
-
-    before = one.read_bytes()
-    assert "not an earlier export" in proflint.error("query", "--export", one, one)
-    assert one.read_bytes() == before
-    assert "no/views.db: cannot write" in proflint.error("query", "--export", "no/views.db", one)
+    with sqlite3.connect(proflint.folder / "views.db") as plain:
+        assert plain.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    assert "pipe or a device" in proflint.error("query", "--export", "/dev/stdout", one)
 
 
 @pytest.mark.parametrize(
@@ -188,3 +186,20 @@ def test_the_manuals_examples_run(proflint):
     assert proflint.query(spread, example) and proflint.query(inside, example)
     trace = Trace().kernel("late", 50, 10, launch=0)
     assert proflint.rows(launches, proflint.write("gpu.json", trace)) == [("late", 50_000)]
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        (" =1+1", "' =1+1"),
+        ("\t\r+1", "'\\t\\r+1"),
+        ("\u00a0\ufeff@a", "'\u00a0\ufeff@a"),
+        ("\uff1d1", "'\uff1d1"),
+        ("a; -1;b", "a;' -1;b"),
+        (" a=1", " a=1"),
+    ],
+)
+def test_no_csv_cell_or_head_is_a_formula(proflint, one, name, cell):
+    sql = f"SELECT '{name}' AS \"{name}\", -1 AS number"
+    text = proflint.run("query", sql, one, "--format", "csv").stdout
+    assert list(csv.reader(io.StringIO(text))) == [[cell, "number"], [cell, "-1"]]

@@ -9,6 +9,7 @@
 #include "engine/model/status.h"
 #include "engine/model/text.h"
 #include "engine/readers/common/strings.h"
+#include "engine/report/layout.h"
 #include "engine/tfprof/options.h"
 #include "engine/tfprof/output_files.h"
 #include "engine/tfprof/outputs.h"
@@ -213,7 +214,7 @@ class Session {
         PrintDiagnostics({{{Severity::kWarning, std::move(warning)}}});
       }
     }
-    return WriteStdout(text);
+    return WriteStdout(DefuseCiCommands(text));
   }
 
  private:
