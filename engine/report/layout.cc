@@ -57,6 +57,12 @@ void WrapLine(std::string_view line, size_t width, std::vector<std::string>& lin
   }
 }
 
+// "##" and any letters.
+bool EndsWithCommandMark(std::string_view text) {
+  while (!text.empty() && absl::ascii_isalpha(text.back())) text.remove_suffix(1);
+  return text.ends_with("##");
+}
+
 }  // namespace
 
 std::string Paint(std::string_view text, Ink ink, bool colour) {
@@ -118,7 +124,8 @@ std::vector<std::string> Wrap(std::string_view text, size_t width) {
   return lines;
 }
 
-// GitHub obeys "::name::" at the start of a line and "##[name]" anywhere; Azure, "##vso[".
+// GitHub obeys "::name::" at the start of a line and "##[name]" anywhere. Azure's "##vso[" and
+// TeamCity's "##teamcity[" are of the same kind.
 std::string DefuseCiCommands(std::string_view text) {
   std::string out;
   out.reserve(text.size());
@@ -126,7 +133,7 @@ std::string DefuseCiCommands(std::string_view text) {
   for (size_t at = 0; at < text.size(); ++at) {
     const char byte = text[at];
     if ((only_space && text.substr(at).starts_with("::")) ||
-        (byte == '[' && (out.ends_with("##") || out.ends_with("##vso")))) {
+        (byte == '[' && EndsWithCommandMark(out))) {
       out += '\\';
     }
     out += byte;

@@ -11,11 +11,15 @@
 #include <memory>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 
 namespace proflint {
 namespace {
 
 namespace protobuf = google::protobuf;
+
+// It can stand only in a string, where an escape gives a parser the same text.
+constexpr const char* kCiCommandMark = "##";
 
 std::string Binary(const protobuf::Message& message) {
   std::string bytes;
@@ -42,7 +46,7 @@ absl::StatusOr<std::string> Json(const protobuf::Message& message) {
       resolver.get(), prefix + "/" + std::string(message.GetTypeName()), Binary(message), &text,
       options);
   if (!status.ok()) return absl::InternalError("cannot write JSON: " + status.ToString());
-  return text;
+  return absl::StrReplaceAll(text, {{kCiCommandMark, R"(\u0023\u0023)"}});
 }
 
 std::string Text(const protobuf::Message& message) {
@@ -50,7 +54,7 @@ std::string Text(const protobuf::Message& message) {
   printer.SetExpandAny(true);
   std::string text;
   (void)printer.PrintToString(message, &text);
-  return text;
+  return absl::StrReplaceAll(text, {{kCiCommandMark, R"(\043\043)"}});
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "engine/authoring/scaffold.h"
 #include "engine/model/status.h"
 #include "engine/model/text.h"
+#include "engine/report/layout.h"
 #include "engine/report/wording.h"
 #include "tools/proflint/commands.h"
 #include "tools/proflint/terminal.h"
@@ -30,7 +31,7 @@ struct Options {
 
 absl::StatusOr<Exit> Print(const absl::StatusOr<std::string>& text) {
   RETURN_IF_ERROR(text.status());
-  RETURN_IF_ERROR(WriteStdout(*text));
+  RETURN_IF_ERROR(WriteStdout(DefuseCiCommands(*text)));
   return Exit::kPassed;
 }
 
@@ -140,7 +141,7 @@ absl::StatusOr<Exit> Test(const Options& options) {
     const auto results = RunCases(*rule, subjects.book());
     if (!subjects.Accept(results.status())) continue;
     for (const CaseResult& result : *results) ++(result.problems.empty() ? passed : failed);
-    RETURN_IF_ERROR(WriteStdout(Describe(*rule, *results)));
+    RETURN_IF_ERROR(WriteStdout(DefuseCiCommands(Describe(*rule, *results))));
   }
   if (passed + failed == 0 && !subjects.has_mistakes()) {
     return ErrorWithHelp("there is no case to run", "give a rule \"cases\", as \"rules new\" does");
