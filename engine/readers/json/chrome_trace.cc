@@ -77,6 +77,8 @@ class TraceReading {
 
   absl::StatusOr<TraceDamage> Run() {
     WorkOnAllThreads();
+    // The callbacks' tables may be broken now, so it is still in flight when they are destroyed.
+    if (failed_allocation_) std::rethrow_exception(failed_allocation_);
     RETURN_IF_ERROR(outcome_);
     if (section_ == TraceSection::kStart) return absl::InvalidArgumentError("it is not JSON");
     if (section_ == TraceSection::kHeader) {
@@ -109,9 +111,11 @@ class TraceReading {
   void StopOnFailure(auto work) {
     try {
       work();
-    } catch (const std::exception&) {
+    } catch (const std::exception& error) {
       source_.Stop();
       const std::scoped_lock lock(mutex_);
+      if (dynamic_cast<const std::bad_alloc*>(&error))
+        failed_allocation_ = std::current_exception();
       outcome_.Update(out_of_memory_);
       turn_passed_.notify_all();
     }
@@ -172,6 +176,7 @@ class TraceReading {
   size_t undecided_bytes_ = 0;
   TraceDamage damage_;
   absl::Status outcome_;
+  std::exception_ptr failed_allocation_;
   // Made ahead, since making it takes memory.
   const absl::Status out_of_memory_ =
       absl::ResourceExhaustedError("there is not enough memory to read it");
