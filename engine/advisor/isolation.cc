@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -27,7 +28,13 @@ using Task = std::function<std::string(size_t)>;
 
 // The child sends one of these for each task, and then `size` bytes.
 struct Header {
-  enum class Kind : uint64_t { kUnset, kResult = 0x70726f66, kPrinted, kOutOfMemory };
+  enum class Kind : uint64_t {
+    kUnset,
+    kResult = 0x70726f66,
+    kPrinted,
+    kOutOfMemory,
+    kAtMemoryLimit
+  };
   Kind kind;
   uint64_t size;
 };
@@ -44,6 +51,7 @@ int64_t Now() {
 // ---- In the child.
 
 int result_pipe = -1;
+size_t little_memory_bytes = 0;  // With less than this left, the child is at its limit.
 
 void WriteAll(const void* data, size_t size) {
   for (const char* at = static_cast<const char*>(data); size > 0;) {
@@ -66,9 +74,12 @@ void Send(Header::Kind kind, std::string_view bytes) {
   _exit(EXIT_FAILURE);
 }
 
-// C code that ignores a null from malloc crashes with errno still saying why.
+// C code that ignores a null from malloc crashes. But errno may be from a failure that it handled.
 void OnCrash(int signal) {
-  if (errno == ENOMEM) DieOutOfMemory();
+  if (errno == ENOMEM && mmap(nullptr, little_memory_bytes, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED) {
+    Send(Header::Kind::kAtMemoryLimit, "");
+  }
   raise(signal);
 }
 
@@ -100,6 +111,7 @@ void Confine(const IsolationLimits& limits) {
   // Runs first, so that a call of exit() does none of the parent's cleaning up.
   on_exit([](int status, void*) { _exit(status); }, nullptr);
   std::set_new_handler(DieOutOfMemory);
+  little_memory_bytes = limits.memory_bytes / 8;
   struct sigaction action{};
   action.sa_handler = OnCrash;
   action.sa_flags = SA_RESETHAND | SA_NODEFER;
@@ -160,6 +172,13 @@ class Child {
     if (header.kind == Header::Kind::kOutOfMemory) {
       return absl::ResourceExhaustedError(
           fmt::format("it ran out of memory (the limit is {})", FormatBytes(limits_.memory_bytes)));
+    }
+    if (header.kind == Header::Kind::kAtMemoryLimit) {
+      // The pipe closes when the crash is complete.
+      const absl::Status crash = Read(&header, sizeof(header));
+      return absl::AbortedError(fmt::format("{} while out of memory (the limit is {})",
+                                            std::string(crash.message()),
+                                            FormatBytes(limits_.memory_bytes)));
     }
     const bool known =
         header.kind == Header::Kind::kResult || header.kind == Header::Kind::kPrinted;

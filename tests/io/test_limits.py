@@ -1,6 +1,9 @@
 """Every format's answer to input past a limit, and to a machine that is short of memory."""
 
 import gzip
+import resource
+import signal
+import subprocess
 
 import pytest
 from support import tensorflow as tf
@@ -67,3 +70,21 @@ def test_running_out_of_memory_on_any_thread_is_an_error(proflint, memory_mb):
     saved = proflint.write("trace.json", trace)
     done = proflint.run("check", saved, "--jobs", 4, exits=(0, 1, 2), memory_mb=memory_mb)
     assert done.returncode != 2 or "memory" in done.stderr
+
+
+def test_a_later_crash_is_not_put_down_to_memory(proflint, gigabyte):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (50 << 20, 50 << 20))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        signal.alarm(60)
+
+    (proflint.folder / "logs").mkdir()
+    command = [proflint.binary, "watch", "logs", "--settle=100ms", "--limit=size=200MB"]
+    with subprocess.Popen(
+        command, cwd=proflint.folder, stderr=subprocess.PIPE, preexec_fn=limit
+    ) as watcher:
+        assert b"waiting" in watcher.stderr.readline()
+        proflint.write("logs/large", gzip.compress(STARTS["pytorch"]) + gigabyte)
+        assert b"not enough memory" in watcher.stderr.readline()
+        watcher.send_signal(signal.SIGSEGV)
+        assert (watcher.wait(), watcher.stderr.read()) == (-signal.SIGSEGV, b"")

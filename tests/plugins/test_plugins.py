@@ -76,7 +76,7 @@ def advise_with_failure(proflint, plugin, limits="{}", profile=None):
         pytest.param(
             "for (;;) memset(malloc(1 << 20), 1, 1 << 20)",
             "{plugin_memory: 64MiB}",
-            "out of memory",
+            "crashed (Segmentation fault) while out of memory (the limit is 64 MiB)",
             marks=pytest.mark.unsanitized("its allocator escapes the cap on memory"),
         ),
         ('for (int i = 0; i < 99999; ++i) puts("hello")', "{}", 'printed to stdout ("hello")'),
@@ -88,6 +88,12 @@ def advise_with_failure(proflint, plugin, limits="{}", profile=None):
 def test_a_checker_that_goes_wrong_costs_only_its_own_findings(proflint, body, limits, words):
     fired, error = advise_with_failure(proflint, build(proflint, body), limits)
     assert fired == ["sql", "a", "c"] and "t/b" in error and words in error
+
+
+def test_a_crash_after_a_handled_failure_to_allocate_is_only_a_crash(proflint):
+    plugin = build(proflint, "free(malloc((size_t)1 << 60)); *(volatile int*)0 = 1")
+    _, error = advise_with_failure(proflint, plugin)
+    assert "crashed (Segmentation fault)" in error and "of memory" not in error
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <new>
 #include <string_view>
@@ -11,17 +12,31 @@
 namespace proflint::cli {
 namespace {
 
-void ExitForLackOfMemory(int /*signal*/) {
+// Lives from a failed allocation until that has been dealt with, on whichever thread.
+struct FailedAllocation : std::bad_alloc {
+  FailedAllocation() { ++pending; }
+  FailedAllocation(const FailedAllocation& other) : std::bad_alloc(other) { ++pending; }
+  ~FailedAllocation() override { --pending; }
+
+  static inline std::atomic<int> pending = 0;
+};
+
+// Unwinding usually ends in an error that names the file. But Abseil's tables do not survive a
+// failed allocation, and even a message needs memory. Any other crash stays the crash that it is.
+void OnCrash(int signal) {
+  if (FailedAllocation::pending == 0) {
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+    return;
+  }
   constexpr std::string_view kMessage = "error: out of memory\n";
   std::ignore = write(STDERR_FILENO, kMessage.data(), kMessage.size());
   _exit(static_cast<int>(Exit::kFailed));
 }
 
-// Unwinding usually ends in an error that names the file. But Abseil's tables do not survive a
-// failed allocation, and even a message needs memory, so from here on a crash has a known cause.
 void OnFailedAllocation() {
-  for (const int signal : {SIGABRT, SIGBUS, SIGSEGV}) std::signal(signal, ExitForLackOfMemory);
-  throw std::bad_alloc();
+  for (const int signal : {SIGABRT, SIGBUS, SIGSEGV}) std::signal(signal, OnCrash);
+  throw FailedAllocation();
 }
 
 void AddCommands(const Command& root) {
