@@ -18,7 +18,7 @@ constexpr auto kStarts = std::to_array<const char*>({
     R"((steps?\sof\s[\d.]+\s[num]?s|as\sone\sstep|no\stimed\ssteps)\n\n)",
     R"((.+\n){1,8}  step  [\d.]+ [num]?s -> )",
     // json
-    R"(\{\n  "schema": \d+,\n  "(verdict|outcome)": )",
+    R"(\{\n  "schema": \d+,(\n.*){0,8}\n  "verdict": )",
     // markdown
     R"(## proflint(: | diff\n))",
     // html

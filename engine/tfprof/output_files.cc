@@ -28,7 +28,8 @@ absl::StatusOr<std::optional<OutputFile>> ClaimOutput(const Output& output,
     return OutputFile::Claim(output.path, {"an earlier pprof output", IsEarlierPprof}, inputs);
   }
   if (output.kind != Output::Kind::kFile) return std::nullopt;
-  return OutputFile::Claim(output.path, {"an earlier report", IsEarlierReport, kLongestMessageBytes}, inputs);
+  return OutputFile::Claim(output.path,
+                           {"an earlier report", IsEarlierReport, kLongestMessageBytes}, inputs);
 }
 
 absl::StatusOr<OutputFile> ClaimTimeline(const std::string& path,

@@ -69,6 +69,12 @@ def test_the_actions_inputs(job, inputs, status):
     assert check_step(job, profile="train.json", **inputs).returncode == status
 
 
+def test_the_action_spares_a_profile_that_is_named_like_a_report(job):
+    before = (job.proflint.folder / job.save("report.json")).read_bytes()
+    assert check_step(job, profile="train.json", reports=".").returncode == 2
+    assert (job.proflint.folder / "report.json").read_bytes() == before
+
+
 def test_the_action_builds_only_without_an_installed_command(job):
     files = {
         "GITHUB_OUTPUT": str(job.proflint.write("output", "")),
