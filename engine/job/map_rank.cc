@@ -8,6 +8,7 @@
 #include "absl/strings/str_replace.h"
 #include "engine/job/summary_tables.h"
 #include "engine/job/timeline_slice.h"
+#include "engine/model/hide_home.h"
 #include "engine/model/text.h"
 #include "engine/views/step_plan.h"
 #include "engine/views/views.h"
@@ -89,6 +90,7 @@ MappedRank MapRank(const Profile& profile, const Advisor& advisor, int threads) 
   if (!views.steps().explanation.empty()) {
     diagnostics.push_back({Severity::kNote, views.steps().explanation});
   }
+  HideHome(summary);
   return {std::move(summary), profile.rank.has_value()};
 }
 

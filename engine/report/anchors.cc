@@ -8,17 +8,22 @@
 #include <array>
 #include <climits>
 #include <map>
+#include <numeric>
 
 #include "absl/strings/str_replace.h"
+#include "engine/model/home_paths.h"
 #include "engine/model/text.h"
 
 namespace proflint {
 namespace {
 
+bool IsAbsolute(std::string_view path) { return path.starts_with('/') || path.starts_with('~'); }
+
+// Of a path whose home is hidden.
 std::string Relative(std::string_view path) {
   std::array<char, PATH_MAX> buffer{};
   if (getcwd(buffer.data(), buffer.size()) != nullptr) {
-    const std::string folder = std::string(buffer.data()) + "/";
+    const std::string folder = WithoutHome(std::string(buffer.data()) + "/");
     if (path.starts_with(folder)) path.remove_prefix(folder.size());
   }
   while (path.starts_with("./")) path.remove_prefix(2);
@@ -29,7 +34,7 @@ std::string Relative(std::string_view path) {
 // that is not here is looked for a few folders down, and taken if it is the only one.
 std::string InCheckout(const std::string& path) {
   constexpr int kDeepest = 3;
-  if (path.starts_with('/') || path.find_first_of("*?[\\") != std::string::npos ||
+  if (IsAbsolute(path) || path.find_first_of("*?[\\") != std::string::npos ||
       access(path.c_str(), F_OK) == 0)
     return path;
   std::string pattern = path;
@@ -46,12 +51,32 @@ std::string InCheckout(const std::string& path) {
 }
 
 // Runners check out to different folders, and a subject may name its file.
-uint64_t Identity(const Finding& finding) {
+std::string SubjectInCheckout(const Finding& finding) {
   const std::string file = finding.location ? finding.location->file : "";
-  return StableHash(finding.rule + '\n' +
-                    (file.starts_with('/')
-                         ? absl::StrReplaceAll(finding.subject, {{file, Relative(file)}})
-                         : finding.subject));
+  return IsAbsolute(file) ? absl::StrReplaceAll(finding.subject, {{file, Relative(file)}})
+                          : finding.subject;
+}
+
+// "train.py:42" and "train.py(42): main" change with every edit above them.
+std::string WithoutLine(const std::string& subject, int line) {
+  return absl::StrReplaceAll(subject,
+                             {{fmt::format(":{}", line), ""}, {fmt::format("({})", line), ""}});
+}
+
+// Findings that would share a hash are numbered down their file, since their ranking changes.
+void AddLineHashes(std::span<const Finding> findings, std::vector<Anchor>& anchors) {
+  std::vector<size_t> order(anchors.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](size_t at) { return anchors[at].line; });
+  std::map<uint64_t, int> seen;
+  for (const size_t at : order) {
+    const Finding& finding = findings[at];
+    const int line = finding.location ? finding.location->line : 0;
+    const std::string subject = SubjectInCheckout(finding);
+    const uint64_t hash =
+        StableHash(finding.rule + '\n' + (line > 0 ? WithoutLine(subject, line) : subject));
+    anchors[at].line_hash = fmt::format("{:016x}:{}", hash, ++seen[hash]);
+  }
 }
 
 }  // namespace
@@ -65,7 +90,7 @@ std::vector<Anchor> AnchorsOf(const Report& report) {
     std::string& path = paths[in_source ? finding.location->file : ""];
     if (path.empty())
       path = in_source ? InCheckout(Relative(finding.location->file)) : Relative(report.job.source);
-    const uint64_t hash = Identity(finding);
+    const uint64_t hash = StableHash(finding.rule + '\n' + SubjectInCheckout(finding));
     const int earlier = seen[hash]++;
     anchors.push_back({
         .path = path,
@@ -75,6 +100,7 @@ std::vector<Anchor> AnchorsOf(const Report& report) {
             fmt::format("{:016x}{}", hash, earlier > 0 ? fmt::format(":{}", earlier) : ""),
     });
   }
+  AddLineHashes(report.advice.findings, anchors);
   return anchors;
 }
 

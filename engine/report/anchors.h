@@ -15,6 +15,8 @@ struct Anchor {
   bool in_source = false;
   // From the rule and the subject alone, so it outlives changes of time, wording and order.
   std::string fingerprint;
+  // The same in GitHub's form, and without a line number that the subject may hold.
+  std::string line_hash;
 };
 
 // One for each finding.

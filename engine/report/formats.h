@@ -16,9 +16,19 @@ struct Destination {
   int columns = 100;
 };
 
-struct ReportFormat {
+class ReportFormat {
+ public:
+  using Renderer = absl::StatusOr<std::string> (*)(const Report&, const Destination&);
+  constexpr ReportFormat(std::string_view name, Renderer renderer)
+      : name(name), renderer_(renderer) {}
+
+  // The result names no home folder.
+  absl::StatusOr<std::string> Render(const Report& report, const Destination& destination) const;
+
   std::string_view name;
-  absl::StatusOr<std::string> (*render)(const Report& report, const Destination& destination);
+
+ private:
+  Renderer renderer_;
 };
 
 std::span<const ReportFormat> ReportFormats();

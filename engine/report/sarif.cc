@@ -76,7 +76,10 @@ void WriteResult(JsonWriter& json, const Report& report, const Finding& finding,
     json.End().End();
   }
   json.End().End();
-  json.Object("partialFingerprints").Set("proflint/v1", anchor.fingerprint).End();
+  json.Object("partialFingerprints").Set("proflint/v1", anchor.fingerprint);
+  // GitHub reads only this key. Left out, it would be a hash of the text at the line, which for a
+  // finding pinned to the profile differs in every run.
+  json.Set("primaryLocationLineHash", anchor.line_hash).End();
   if (finding.novelty != Novelty::kNoBaseline) {
     constexpr std::array kStates = {"", "new", "updated", "unchanged"};
     json.Set("baselineState", kStates[static_cast<size_t>(finding.novelty)]);

@@ -15,7 +15,7 @@ bool Check(std::string_view content) {
   EncodeSnapshot(run->ranks).IgnoreError();
   const Report report = Reduce(*run, *advisor, {*run});
   const std::span formats = ReportFormats();
-  formats[content.size() % formats.size()].render(report, {}).IgnoreError();
+  formats[content.size() % formats.size()].Render(report, {}).IgnoreError();
   return true;
 }
 

@@ -69,6 +69,24 @@ def test_a_fingerprint_does_not_depend_on_the_checkouts_folder(proflint):
     assert first["fingerprint"] == second["fingerprint"]
 
 
+def test_github_knows_a_finding_when_its_line_moves(proflint):
+    def hashes(*lines):
+        rows = " UNION ALL ".join(f"SELECT {line} AS line" for line in lines)
+        query = f"SELECT 'a.py' AS file, line, 'a.py:' || line AS subject FROM ({rows})"
+        flags = ("--rules", proflint.write("t.yaml", pack(rule("a", query))), "--select=t")
+        done = proflint.run("check", proflint.write("t", busy_trace()), *flags, "--format=sarif")
+        return {
+            result["locations"][0]["physicalLocation"]["region"]["startLine"]: result[
+                "partialFingerprints"
+            ]["primaryLocationLineHash"]
+            for result in json.loads(done.stdout)["runs"][0]["results"]
+        }
+
+    before, after = hashes(8, 9), hashes(10, 9)
+    assert before[8] == after[9] != before[9] == after[10]
+    assert re.fullmatch("[0-9a-f]{16}:1", before[8])
+
+
 def test_a_script_is_found_in_its_folder_unless_there_are_two(proflint):
     proflint.write("src/app/train.py", "")
     assert issue_at(proflint, "train.py")["location"]["path"] == "src/app/train.py"
@@ -166,7 +184,7 @@ def test_a_comparison_names_what_grew(job, form, row):
 
 
 @pytest.mark.parametrize(
-    "form", ["text", "json", "markdown", "html", "sarif", "junit", "github", "gitlab"]
+    "form", ["text", "json", "markdown", "html", "sarif", "junit", "github", "gitlab", "advice"]
 )
 def test_names_stay_text(job, form):
     path = job.proflint.write("hostile.json", hostile_trace())

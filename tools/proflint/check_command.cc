@@ -69,7 +69,7 @@ absl::StatusOr<std::vector<Output>> ClaimOutputs(const CheckOptions& options) {
 
 absl::Status Write(const Report& report, const Output& output) {
   const Destination destination = output.file ? Destination{.path = output.file->path()} : Stdout();
-  ASSIGN_OR_RETURN(const std::string content, output.format->render(report, destination));
+  ASSIGN_OR_RETURN(const std::string content, output.format->Render(report, destination));
   return output.file ? output.file->Write(content) : WriteStdout(content);
 }
 

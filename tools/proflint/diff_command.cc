@@ -1,3 +1,4 @@
+#include "engine/model/hide_home.h"
 #include "engine/model/status.h"
 #include "engine/report/comparison.h"
 #include "tools/proflint/analysis.h"
@@ -26,7 +27,7 @@ absl::StatusOr<Exit> Diff(const DiffOptions& options) {
   ASSIGN_OR_RETURN(const Analyst analyst,
                    Analyst::Load(options.rules, options.input, {&options.base, 1}));
   ASSIGN_OR_RETURN(const Report report, analyst.Analyse({&options.now, 1}));
-  RETURN_IF_ERROR(WriteStdout(Render(*report.comparison, options.format)));
+  RETURN_IF_ERROR(WriteStdout(Render(*WithHomeHidden(report).comparison, options.format)));
   PrintDiagnostics(report.advice.diagnostics);
   return ExitOf(report.advice.diagnostics);
 }

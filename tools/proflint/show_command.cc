@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "engine/model/hide_home.h"
 #include "engine/model/status.h"
 #include "engine/report/overview_text.h"
 #include "engine/show/printing.h"
@@ -45,7 +46,7 @@ absl::StatusOr<Exit> ShowOverview(const Options& options) {
   ASSIGN_OR_RETURN(const Analyst analyst, Analyst::Load({}, options.input));
   ASSIGN_OR_RETURN(const Report report, analyst.Analyse(options.paths));
   PrintDiagnostics(report.advice.diagnostics);
-  RETURN_IF_ERROR(WriteStdout(OverviewText(report, Stdout())));
+  RETURN_IF_ERROR(WriteStdout(OverviewText(WithHomeHidden(report), Stdout())));
   return ExitOf(report.advice.diagnostics);
 }
 

@@ -57,7 +57,7 @@ absl::Status Advise(const Analyst& analyst, const Paths& run, const ReportFormat
     PrintError(std::string(report.status().message()));
     return absl::OkStatus();
   }
-  ASSIGN_OR_RETURN(const std::string content, format.render(*report, Stdout()));
+  ASSIGN_OR_RETURN(const std::string content, format.Render(*report, Stdout()));
   return WriteStdout(content + "\n");
 }
 
