@@ -1,7 +1,6 @@
 #include "engine/advisor/advisor.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <map>
@@ -14,6 +13,7 @@
 #include "engine/advisor/rule_book.h"
 #include "engine/advisor/validation.h"
 #include "engine/advisor/verdicts.h"
+#include "engine/model/home_paths.h"
 #include "engine/model/status.h"
 #include "engine/model/text.h"
 
@@ -54,7 +54,7 @@ void KeepLargest(std::vector<Draft>& drafts, Advice& advice) {
 
 bool Suppresses(const Suppression& suppression, const Draft& draft) {
   const auto matches = [](const std::string& glob, const std::string& text) {
-    return glob.empty() || glob == text || fnmatch(glob.c_str(), text.c_str(), 0) == 0;
+    return glob.empty() || MatchesInAnyHome(glob, text);
   };
   const Finding& finding = draft.finding;
   const std::string file = finding.location ? finding.location->file : "";

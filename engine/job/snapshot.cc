@@ -10,6 +10,7 @@
 #include "engine/io/decompress.h"
 #include "engine/io/folder.h"
 #include "engine/job/stored_rank.h"
+#include "engine/model/hide_home.h"
 #include "engine/model/status.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/registry.h"
@@ -79,6 +80,7 @@ absl::StatusOr<std::vector<MappedRank>> Decode(const InputFile& file) {
   for (const stored::Rank& each : snapshot.ranks()) {
     std::optional<MappedRank> rank = RestoreRank(each);
     if (!rank) return Damaged("a table's columns differ in length");
+    HideHome(rank->summary);  // Whoever wrote it may have kept a home.
     ranks.push_back(*std::move(rank));
   }
   return ranks;
