@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/hash/hash.h"
+#include "engine/model/home_paths.h"
 
 namespace proflint {
 
@@ -18,6 +19,9 @@ TreeId NameTree::Intern(const Node& node) {
 }
 
 TreeId NameTree::InternPath(std::string_view path, StringPool& strings, TreeId parent) {
+  // Once in parts, a home could not be told any more.
+  const std::string hidden = WithoutHome(path);
+  path = hidden;
   while (!path.empty()) {
     const std::string_view part = path.substr(0, path.find('/'));
     if (!part.empty()) parent = Intern({.parent = parent, .name = strings.Intern(part)});
