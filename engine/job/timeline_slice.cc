@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/model/home_paths.h"
 #include "engine/model/text.h"
 
 namespace proflint {
@@ -19,9 +18,6 @@ constexpr int kDeepest = 4;
 constexpr size_t kLongestName = 80;
 // An event narrower than this part of the window could not be seen.
 constexpr int64_t kResolution = 500;
-
-// A home that is cut short could not be told any more.
-std::string Label(std::string_view name) { return Shorten(WithoutHome(name), kLongestName); }
 
 // The longest claim with room on both sides. Claims that are small and many show with neighbours.
 Interval ChooseWindow(std::span<const Interval> claims) {
@@ -101,7 +97,7 @@ void AddCrowds(const Profile& profile, std::span<const EventId> shown, TimelineS
                    [](const Crowd& a, const Crowd& b) { return a.busy_ns > b.busy_ns; });
   for (const Crowd& crowd : std::span(crowds).first(std::min(crowds.size(), kMostCrowds))) {
     slice.spans.push_back(
-        {.track = Label(profile.tracks[crowd.track].name),
+        {.track = Shorten(profile.tracks[crowd.track].name, kLongestName),
          .name = FormatCount(crowd.events) + " short, busy for " + FormatDuration(crowd.busy_ns),
          .kind = "short events",
          .depth = crowd.depth,
@@ -134,8 +130,8 @@ TimelineSlice SliceAround(const Views& views, std::span<const Interval> claims) 
   shown.resize(std::min(shown.size(), kMostSpans));
   std::sort(shown.begin(), shown.end());
   for (const EventId id : shown) {
-    slice.spans.push_back({.track = Label(profile.tracks[events.track[id]].name),
-                           .name = Label(profile.strings[events.name[id]]),
+    slice.spans.push_back({.track = Shorten(profile.tracks[events.track[id]].name, kLongestName),
+                           .name = Shorten(profile.strings[events.name[id]], kLongestName),
                            .kind = std::string(NameOf(events.kind[id])),
                            .depth = DepthOf(events, id),
                            .time = {events.start_ns[id], events.end_ns(id)}});

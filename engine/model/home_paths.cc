@@ -114,7 +114,10 @@ size_t UsualHome(std::string_view path, bool on_drive) {
     size_t user = at + 1;
     while (user + 1 < parts.size() && SpreadsHomes(path, parts[user], parts[user + 1])) ++user;
     const bool is_file = !parts[user].is_folder && parts[user].name.find('.') != std::string::npos;
-    if (at > 0 && is_file) return 0;
+    // ONNX names a node like a path, with its type last: "/attention/u/MatMul".
+    const bool is_node = absl::ascii_isupper(parts[user].name.front()) &&
+                         (parts[at].name == "u" || parts[at].name == "users") && !on_drive;
+    if ((at > 0 && is_file) || is_node) return 0;
     return on_drive ? EndOfWindowsName(path, parts[user]) : parts[user].end;
   }
   return 0;
@@ -124,22 +127,24 @@ size_t UsualHome(std::string_view path, bool on_drive) {
 size_t OwnHome(std::string_view text, bool starts_path) {
   size_t length = 0;
   for (const std::string& home : Here().homes) {
-    if (text.starts_with(home) && EndOfName(text, home.size()) == home.size() &&
-        (starts_path || home.rfind('/') > 0)) {
-      length = std::max(length, home.size());
-    }
+    if (!starts_path && home.rfind('/') == 0) continue;
+    const size_t same = std::ranges::mismatch(text, home).in1 - text.begin();
+    const bool whole = same == home.size() && EndOfName(text, same) == same;
+    const bool shortened = text.substr(same).starts_with("…") && same > home.rfind('/') + 1;
+    if (whole || shortened) length = std::max(length, same);
   }
   return length;
 }
 
-// Whether a path can start after this text, and so is not the tail of another, or of a URL.
+// Whether a path can start after this text, and so is not the tail of another, of a URL, or
+// of a scope such as "jit(step)/root".
 bool PathCanFollow(std::string_view before) {
   if (before.empty()) return true;
   for (const std::string_view end : {"..", "\\n", "\\t"}) {
     if (before.ends_with(end)) return true;
   }
   return !absl::ascii_isalnum(before.back()) && !before.ends_with(":/") &&
-         std::string_view(".~*").find(before.back()) == std::string_view::npos;
+         std::string_view(".~*)]").find(before.back()) == std::string_view::npos;
 }
 
 // "C:"

@@ -5,6 +5,7 @@ import json
 import re
 
 import pytest
+from support import tensorflow as tf
 from support.command import Proflint
 from support.jobs import LOADER
 from support.rules import advise, pack, rule
@@ -52,6 +53,7 @@ def unpacked(snapshot):
             (same, same)
             for same in (
                 "src/home/views/a.py ./users/b/c ~/x/home/y/z",
+                "/attention/u/MatMul jit(step)/root/dot",
                 "https://example.org/users/al/a",
                 "/layer/root/Conv /rooted/a /srv/app/users/models.py /home",
             )
@@ -80,6 +82,13 @@ def test_a_profiles_home_reaches_no_output(proflint, monkeypatch, home):
     assert [text for text in texts if re.search("alice|/scratch", text)] == []
     [finding] = proflint.findings("input/no-workers", "new.json")
     assert finding["location"]["file"] == "~/app/data.py"
+
+
+def test_a_home_is_not_split_into_scopes(proflint):
+    graph = proflint.write("graph", tf.graph(tf.node("load//home/alice/data", "Const")))
+    proflint.run("snapshot", graph, "-o", "saved")
+    content = unpacked(proflint.folder / "saved")
+    assert b"load/~/data" in content and b"alice" not in content
 
 
 @pytest.mark.parametrize("form", ["text", "json", "html", "sarif", "junit", "gitlab", "overview"])
