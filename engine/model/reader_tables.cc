@@ -67,4 +67,13 @@ std::vector<ColumnSpec> OpStatsColumns() {
   };
 }
 
+std::vector<ColumnSpec> MachineColumns() {
+  return {
+      {"cpu", kText, "The CPU's model."},
+      {"cores", kInt, "Cores that the process could use."},
+      {"calibration", kText, "A fixed task that was timed. Only times of the same task compare."},
+      {"calibration_ns", kInt, "Its median time."},
+  };
+}
+
 }  // namespace proflint

@@ -4,12 +4,13 @@
 
 #include "engine/model/table.h"
 
-// The columns of `cost`, `cost_edges` and `op_stats`. A reader fills them in this order and puts
-// them in Profile::tables, and a view hands them out.
+// The columns of the tables that a reader fills. It does so in this order and puts them in
+// Profile::tables, and a view hands them out.
 namespace proflint {
 
 std::vector<ColumnSpec> CostColumns();
 std::vector<ColumnSpec> CostEdgeColumns();
 std::vector<ColumnSpec> OpStatsColumns();
+std::vector<ColumnSpec> MachineColumns();
 
 }  // namespace proflint

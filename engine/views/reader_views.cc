@@ -1,4 +1,4 @@
-// Tables that a reader fills itself: `cost`, `cost_edges` and `op_stats`.
+// Tables that a reader fills itself: `cost`, `cost_edges`, `op_stats` and `machine`.
 
 #include "engine/model/reader_tables.h"
 #include "engine/views/views.h"
@@ -21,6 +21,10 @@ Table BuildCostEdgesView(const Views& views) {
 
 Table BuildOpStatsView(const Views& views) {
   return FromReader(views, "op_stats", OpStatsColumns());
+}
+
+Table BuildMachineView(const Views& views) {
+  return FromReader(views, "machine", MachineColumns());
 }
 
 }  // namespace proflint

@@ -32,6 +32,7 @@ Table BuildNodesView(const Views& views);
 Table BuildEdgesView(const Views& views);
 Table BuildOpStatsView(const Views& views);
 Table BuildRecordingView(const Views& views);
+Table BuildMachineView(const Views& views);
 Table BuildInputStagesView(const Views& views);
 Table BuildCostView(const Views& views);
 Table BuildCostEdgesView(const Views& views);
@@ -44,6 +45,8 @@ std::span<const ViewDefinition> ViewDefinitions() {
        BuildDevicesView, kSummary},
       {"recording", "Where and when each rank was recorded, and how its operators ran.", "all",
        BuildRecordingView, kSummary},
+      {"machine", "The CPU of each rank and its speed, where a Python hook recorded the profile.",
+       "pytorch, xspace", BuildMachineView, kSummary},
       {"tracks", "Host threads and device streams.", "all", BuildTracksView},
       {"events", "Every recorded interval, by track and then by start.", "all", BuildEventsView},
       {"steps", "Steps, with every nanosecond given one cause.", "all", BuildStepsView, kSummary},

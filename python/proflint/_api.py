@@ -35,6 +35,8 @@ def check(
     The options are those of `proflint check`. With `ray_address` the ranks are read by Ray tasks,
     and may be fsspec URLs. Raises ProflintError if there is no report at all.
     """
+    if baseline is not None and not as_list(baseline):
+        raise ProflintError("baseline is empty, so nothing would be compared; give a path, or None")
     rule_flags = [
         *flags("rules", rules),
         *flags("plugin", plugins),

@@ -9,6 +9,7 @@ import pytest
 
 from proflint._api import check
 from proflint._command import ProflintError
+from proflint._recording import save_torch_trace
 from proflint._report import Report
 
 
@@ -27,7 +28,7 @@ def proflint_check(tmp_path_factory: pytest.TempPathFactory) -> Callable[..., Re
         __tracebackhide__ = True
         if hasattr(profile, "export_chrome_trace"):
             trace = folder / f"{next(numbers)}.pt.trace.json"
-            profile.export_chrome_trace(str(trace))
+            save_torch_trace(profile, trace)
             profile = trace
         if budgets is not None:
             if "config" in options:

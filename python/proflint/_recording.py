@@ -1,11 +1,13 @@
 """One way to record steps, for the profilers of TensorFlow, JAX and PyTorch."""
 
+import socket
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from proflint import _machine
 from proflint._command import StrPath
 from proflint._hook import Hook, never_stopping_training
 
@@ -17,6 +19,18 @@ class Profiler:
     stop: Callable[[Path], object]
 
 
+def _saving_xspace(save: Callable[[], object]) -> Callable[[Path], None]:
+    def stop(folder: Path) -> None:
+        # Other runs and other hosts may have saved in the same folder.
+        pattern = f"plugins/profile/*/{socket.gethostname()}*.xplane.pb"
+        earlier = set(folder.glob(pattern))
+        save()
+        for path in set(folder.glob(pattern)) - earlier:
+            _machine.add_to_xspace(path)
+
+    return stop
+
+
 def tensorflow_profiler() -> Profiler:
     import tensorflow as tf
 
@@ -24,14 +38,14 @@ def tensorflow_profiler() -> Profiler:
     return Profiler(
         start=lambda folder: api.start(str(folder)),
         mark_step=lambda number: api.Trace("train", step_num=number, _r=1),
-        stop=lambda _: api.stop(),
+        stop=_saving_xspace(api.stop),
     )
 
 
 def jax_profiler() -> Profiler:
     import jax
 
-    def stop(_: Path) -> None:
+    def stop() -> None:
         try:
             # Calls return before their work is done, and the last step's would be lost.
             jax.block_until_ready(jax.live_arrays())
@@ -41,8 +55,13 @@ def jax_profiler() -> Profiler:
     return Profiler(
         start=lambda folder: jax.profiler.start_trace(str(folder)),
         mark_step=lambda number: jax.profiler.StepTraceAnnotation("train", step_num=number),
-        stop=stop,
+        stop=_saving_xspace(stop),
     )
+
+
+def save_torch_trace(profiler: Any, path: Path) -> None:
+    profiler.export_chrome_trace(str(path))
+    _machine.add_to_chrome_trace(path)
 
 
 def torch_profiler() -> Profiler:
@@ -52,7 +71,7 @@ def torch_profiler() -> Profiler:
 
     def stop(folder: Path) -> None:
         recorder.stop()
-        recorder.export_chrome_trace(str(folder / "keras.pt.trace.json"))
+        save_torch_trace(recorder, folder / "keras.pt.trace.json")
 
     return Profiler(
         start=lambda _: recorder.start(),

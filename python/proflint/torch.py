@@ -8,6 +8,7 @@ import torch
 
 from proflint._command import StrPath
 from proflint._hook import Hook, never_stopping_training
+from proflint._recording import save_torch_trace
 
 __all__ = ["TraceHandler", "profile"]
 
@@ -29,7 +30,7 @@ class TraceHandler(Hook):
             if rank != 0 and self._kept is None:
                 return
             trace = self._folder() / f"rank{rank}.{time.time_ns()}.pt.trace.json"
-            profiler.export_chrome_trace(str(trace))
+            save_torch_trace(profiler, trace)
             if rank == 0:
                 self._advise(trace)
                 if distributed and torch.distributed.get_world_size() > 1:

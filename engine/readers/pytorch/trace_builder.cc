@@ -8,6 +8,7 @@
 #include "engine/model/text.h"
 #include "engine/readers/common/device_names.h"
 #include "engine/readers/common/messages.h"
+#include "engine/readers/json/machine.h"
 #include "engine/readers/pytorch/running_calls.h"
 #include "engine/readers/pytorch/thread_roles.h"
 
@@ -38,6 +39,7 @@ void TraceBuilder::AddEvent(const TraceEvent& event) {
 
 void TraceBuilder::AddHeader(const JsonMember& member) {
   if (member.key == "deviceProperties") tracks_.SetDeviceProperties(member.value);
+  if (member.key == "proflint_machine") ReadMachine(member.value.raw(), profile_);
   if (member.key != "distributedInfo") return;
   for (const auto& [key, value] : member.value.Members()) {
     if (key == "rank") profile_.rank = SmallCount(value);

@@ -53,6 +53,7 @@ Stat KeyOfName(std::string_view name) {
       {"parallelism", kParallelism},
       {"peak_hbm_bw_gigabytes_per_second", kPeakGigabytes},
       {"peak_teraflops_per_second", kPeakTeraflops},
+      {"proflint_machine", kMachine},
       {"profile_start_time", kStartTime},
       {"profile_stop_time", kStopTime},
       {"program_id", kProgramId},

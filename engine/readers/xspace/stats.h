@@ -91,6 +91,7 @@ enum class Stat : uint8_t {
   kDeviceVendor,
   kHloProto,
   kJaxVersion,
+  kMachine,
   kMatrixUnitPercent,
   kMemoryBandwidth,
   kMemorySize,

@@ -11,6 +11,7 @@
 #include "engine/readers/common/keywords.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/common/strings.h"
+#include "engine/readers/json/machine.h"
 #include "engine/readers/xspace/links.h"
 #include "engine/readers/xspace/planes.h"
 #include "engine/readers/xspace/step_marks.h"
@@ -91,6 +92,7 @@ void DescribeRecording(const Outline& outline, Reading& reading) {
     const Stats stats = plane.OwnStats();
     if (stats.Has(Stat::kJaxVersion))
       reading.framework = std::max(reading.framework, Framework::kJax);
+    if (stats.Has(Stat::kMachine)) ReadMachine(stats.Text(Stat::kMachine), profile);
     if (stats.Has(Stat::kStartTime)) start_ns = stats.Int(Stat::kStartTime);
     if (stats.Has(Stat::kMatrixUnitPercent))
       matrix_unit_percent = stats.Real(Stat::kMatrixUnitPercent);

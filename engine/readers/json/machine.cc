@@ -1,0 +1,21 @@
+#include "engine/readers/json/machine.h"
+
+#include "engine/model/reader_tables.h"
+#include "engine/model/text.h"
+#include "engine/readers/json/json_value.h"
+
+namespace proflint {
+
+void ReadMachine(std::string_view json, Profile& profile) {
+  constexpr size_t kLongestName = 100;
+  const JsonValue machine(json);
+  const auto text = [&](std::string_view key) {
+    return Shorten(ToValidUtf8(machine[key].Text()), kLongestName);
+  };
+  TableBuilder table(MachineColumns());
+  table.AddRow(
+      {text("cpu"), machine["cores"].Int(), text("calibration"), machine["calibration_ns"].Int()});
+  profile.tables.Put("machine", std::move(table).Finish());
+}
+
+}  // namespace proflint

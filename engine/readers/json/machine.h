@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "engine/model/profile.h"
+
+namespace proflint {
+
+// Fills the table `machine` from the JSON object that the Python hooks add to a profile.
+void ReadMachine(std::string_view json, Profile& profile);
+
+}  // namespace proflint
