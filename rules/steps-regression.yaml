@@ -1,37 +1,51 @@
 rules:
   - id: steps/regression
-    summary: The step is slower than the baseline's
+    summary: The step is slower than the baseline's, or cannot be compared with it
     why: >
-      Compares the median steady step with that of --baseline. A slowdown counts when it passes the
-      threshold and is beyond the noise between steps and runs, or when operators or causes that
-      grew beyond their own noise explain it. A machine that runs nearly every operator slower is
-      no regression. Runs that differ in format, ranks, accelerator or profiler options cannot be
-      compared, and do not pass. The finding has no saving of its own, since the findings that explain
-      it count the same time.
+      Compares the steps of each rank and phase with those of --baseline. A slowdown counts when it
+      passes the threshold and is beyond noise, or when parts that gained work or grew beyond their
+      own noise explain it. It is put down to the machine only if the work is the same and a
+      calibration or the baseline's own runs show a machine as slow. A run that cannot be judged
+      does not pass. The finding has no saving of its own, since the findings that explain it count
+      the same time.
     severity: error
     scope: job
     checker: sql
     params:
       threshold: {value: 5%, doc: Least slowdown that counts.}
+      machine_slowdown:
+        value: 0%
+        doc: A slowdown of the whole job, with the same work, that is put down to the machine without evidence.
     query: |
-      SELECT outcome AS variant, 1.0 * step_ns / base_step_ns - 1 AS slower_share, step_ns,
-             base_step_ns, culprits, obstacle, file, line, scope,
-             step_ns - base_step_ns AS slower_ns,
-             iif(outcome = 'unsure', 'warning', 'error') AS severity
-      FROM comparison
-      WHERE outcome = 'incomparable'
-         OR outcome IN ('slower', 'unsure') AND slower_share >= :threshold
+      SELECT reason AS variant, verdict, 1.0 * step_ns / base_step_ns - 1 AS slower_share, step_ns,
+             base_step_ns, culprits, obstacle, file, line, scope, step_ns - base_step_ns AS slower_ns
+      FROM comparison WHERE outcome IN ('slower', 'unsure', 'incomparable')
     message:
-      incomparable: "This run cannot be compared with the baseline: {obstacle}."
-      unsure: >-
-        The step took {slower_share} longer than the baseline's ({step_ns} against
-        {base_step_ns}), but there are too few steps to know. What grew: {culprits}.
-      default: >-
-        The step is {slower_share} slower than the baseline's: {step_ns} against {base_step_ns}.
-        What grew: {culprits}.
+      incomparable: &verdict "{verdict}"
+      partial: *verdict
+      other_unit: *verdict
+      faster_machine: *verdict
+      default: "{verdict} What grew: {culprits}."
     fix:
       incomparable: Record both runs the same way, or write a new baseline with proflint snapshot.
-      unsure: Record at least 3 steps after warm-up, here and in the baseline, and many more on a busy host.
+      partial: Record the run again to its end, and pass the files of all its ranks.
+      other_unit: >-
+        Mark the steps in both runs, with profiler.step() in PyTorch, StepTraceAnnotation in JAX or
+        an NVTX range named step. If the job has changed on purpose, write a new baseline with
+        proflint snapshot.
+      faster_machine: >-
+        Record the baseline again on this kind of machine, while nothing else runs on it. A folder of
+        baselines may hold one for each kind.
+      few_steps: Record at least 5 steps after warm-up, here and in the baseline.
+      noisy: Record more steps, here and in the baseline, or record on a quieter machine.
+      one_slow_step: >-
+        Record enough steps for that cost to come twice, here and in the baseline, or record steps
+        without it.
+      uniform: >-
+        To tell the two apart, record the baseline's commit on this machine and compare with that.
+        If this run is still slower, look at thread counts, library versions and the sizes of
+        inputs. Where machines vary, give several baseline runs, or record with proflint's Python
+        hooks, which calibrate the CPU.
       default: >-
         Undo what made those parts slower; proflint diff lists every change. If the cost is
         intended, write a new baseline with proflint snapshot.
@@ -39,13 +53,13 @@ rules:
       - name: a tenth slower
         tables:
           steps: [{dur_ns: 110ms}]
-          comparison: [{outcome: slower, base_step_ns: 100ms, step_ns: 110ms, culprits: sort}]
+          comparison: [{outcome: slower, reason: part, verdict: Slower., base_step_ns: 100ms, step_ns: 110ms, culprits: sort}]
         expect: [{severity: error, saving: null, values: {slower_ns: 10ms}, message: sort}]
-      - name: surely slower, but under the threshold
+      - name: too few steps to know
         tables:
-          steps: [{dur_ns: 104ms}]
-          comparison: [{outcome: slower, base_step_ns: 100ms, step_ns: 104ms}]
-        expect: []
+          steps: [{dur_ns: 108ms}]
+          comparison: [{outcome: unsure, reason: few_steps, verdict: Unsure., base_step_ns: 100ms, step_ns: 108ms, culprits: sort}]
+        expect: [{severity: error, fix: at least 5 steps}]
       - name: a slower machine
         tables:
           steps: [{dur_ns: 130ms}]

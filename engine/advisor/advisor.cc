@@ -147,6 +147,12 @@ class RuleAdvisor final : public Advisor {
     return advice;
   }
 
+  std::optional<double> ParameterOf(std::string_view id, std::string_view name) const override {
+    const Rule* rule = book_->Find(id);
+    const Parameter* found = rule != nullptr ? FindParameter(rule->parameters, name) : nullptr;
+    return found != nullptr ? AsNumber(found->quantity.value) : std::nullopt;
+  }
+
   bool forks() const override { return forks_; }
   std::vector<RuleStamp> RankRules() const override { return rank_stamps_; }
   std::vector<RuleStamp> AllRules() const override {

@@ -49,6 +49,9 @@ class Advisor {
   // AdviseRank and AdviseJob only while no other thread is at work.
   virtual bool forks() const = 0;
 
+  // A number of a rule's `params`, as configured; a percentage is a fraction of 1.
+  virtual std::optional<double> ParameterOf(std::string_view rule, std::string_view name) const = 0;
+
   // The selected rules of `scope: rank`, and of both scopes.
   virtual std::vector<RuleStamp> RankRules() const = 0;
   virtual std::vector<RuleStamp> AllRules() const = 0;

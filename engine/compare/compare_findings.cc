@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "engine/compare/compare.h"
-#include "engine/compare/run_measures.h"
 
 namespace proflint {
 namespace {
@@ -16,7 +15,7 @@ constexpr double kWorseTimePart = 0.1;
 
 // A budget is a line that the team drew itself, so no baseline excuses it.
 bool IsBudget(const Finding& finding) { return finding.rule.starts_with("budget/"); }
-bool IsRegression(const Finding& finding) { return finding.rule == "steps/regression"; }
+bool IsRegression(const Finding& finding) { return finding.rule == kGateRule; }
 
 std::string_view FileName(const Location& place) {
   return std::string_view(place.file).substr(place.file.rfind('/') + 1);
@@ -101,40 +100,33 @@ Novelty NoveltyOf(const Finding& finding, const Report& report, std::span<const 
   return novelty;
 }
 
-// Whether the job still makes about as many calls.
-bool CountsHold(const Comparison& comparison) {
-  return std::ranges::none_of(comparison.changes, [](const Change& change) {
-    return change.what == "count" && !RanEquallyOften(change.base, change.now);
-  });
-}
-
-// A finding that went is not fixed if its rule could not look, or if another now explains it.
-std::vector<Finding> FixedFindings(std::span<const Report> baseline, const Report& report) {
-  std::vector<Finding> fixed;
-  const Report& first = baseline.front();
-  for (const Finding& finding : first.advice.findings) {
-    const auto has_it = [&](const Report& run) {
-      return Counterpart(finding, first, run) != nullptr;
-    };
-    if (!has_it(report) && std::ranges::all_of(baseline, has_it) &&
-        CauseOf(finding, report) == nullptr &&
-        std::ranges::count(report.advice.skipped, finding.rule, &Skipped::rule) == 0) {
-      fixed.push_back(finding);
-    }
+// A finding also goes when its rule cannot look, when a threshold or its subject changes, when
+// another explains it, or when the rest of the step grows.
+bool IsFixed(const Finding& finding, const Report& base, bool rule_changed, const Report& report) {
+  using enum Comparison::Outcome;
+  const Comparison& comparison = *report.comparison;
+  const auto has = [&](const auto& all, auto id) {
+    return std::ranges::count(all, finding.rule, id) > 0;
+  };
+  if (!has(report.rules, &RuleStamp::id) || has(report.advice.skipped, &Skipped::rule) ||
+      has(comparison.new_findings, &Finding::rule) || CauseOf(finding, report) != nullptr ||
+      Counterpart(finding, base, report) != nullptr) {
+    return false;
   }
-  return fixed;
+  if (comparison.outcome == kSlower || comparison.outcome == kUnsure) return false;
+  if (!finding.saving_ns) return !rule_changed;
+  const double gained_ns = base.job.steady_step_ns.value_or(0) - report.job.steady_step_ns.value_or(0);
+  return 2 * gained_ns >= *finding.saving_ns && (!rule_changed || comparison.outcome == kFaster);
 }
 
 }  // namespace
 
-void CompareFindings(std::span<const Report> baseline, bool busy, Report& report) {
+void CompareFindings(std::span<const Report> baseline, bool savings_doubtful,
+                     std::span<const std::string> changed_rules, Report& report) {
   Comparison& comparison = *report.comparison;
   std::vector<Finding>& findings = report.advice.findings;
   // It has no saving to rank it by, since the other findings already count that time.
   std::stable_partition(findings.begin(), findings.end(), IsRegression);
-  // Stalls pass for overhead, so on a busy host only a proven slowdown backs a larger saving.
-  const bool savings_doubtful =
-      busy && comparison.outcome != Comparison::Outcome::kSlower && CountsHold(comparison);
   for (Finding& finding : findings) {
     finding.novelty = NoveltyOf(finding, report, baseline);
     if (savings_doubtful && finding.saving_ns) {
@@ -143,7 +135,16 @@ void CompareFindings(std::span<const Report> baseline, bool busy, Report& report
     }
     if (finding.novelty == Novelty::kNew) comparison.new_findings.push_back(finding);
   }
-  comparison.fixed_findings = FixedFindings(baseline, report);
+  const Report& first = baseline.front();
+  for (const Finding& finding : first.advice.findings) {
+    const auto has_it = [&](const Report& run) {
+      return Counterpart(finding, first, run) != nullptr;
+    };
+    const bool changed = std::ranges::count(changed_rules, finding.rule) > 0;
+    if (!IsBudget(finding) && std::ranges::all_of(baseline, has_it) && IsFixed(finding, first, changed, report)) {
+      comparison.fixed_findings.push_back(finding);
+    }
+  }
 }
 
 }  // namespace proflint

@@ -4,44 +4,44 @@
 #include <vector>
 
 #include "engine/compare/run_measures.h"
-#include "engine/model/report.h"
 
 namespace proflint {
 
-// What most operators' times were multiplied by from one run to another.
-struct Speed {
-  double host = 1;
-  double device = 1;
+struct Difference {
+  Change change;
+  Work base_work, work;
+  double proven_ns = 0;  // Growth beyond noise and beyond the other operators'; negative if it shrank.
 
-  double Applied(const Measure& measure) const {
+  double grown_ns() const { return change.now - change.base; }
+};
+
+// What a time is multiplied by, or what share of it is noise.
+struct Factors {
+  double host = 1, device = 1;
+
+  double Of(const Measure& measure) const {
     return host * measure.host_ns + device * measure.device_ns;
   }
 };
 
-struct Difference {
-  Change change;
-  double unexplained_ns = 0;  // The part of the change that the machine's speed does not explain.
-  double noise_ns = 0;        // How large that part may be by chance.
-};
+// What the state of the caches alone changes in a step, which matters if the step is short.
+double CacheNoiseNs(const RunMeasures& run);
 
-enum class Method : uint8_t {
-  kMedians,
-  kMeans,        // For a cost that only some steps pay. Only what is multiplied counts.
-  kBusyMachine,  // See busy_machine.h.
-};
+// What the operators whose work is the same were multiplied by: the median of their ratios.
+Factors UsualRatio(const RunMeasures& from, const RunMeasures& to);
 
-struct Differences {
-  Method method = Method::kMedians;
-  Speed speed;
-  Difference step;
-  double step_error_ns = 0;       // The standard error of its change, from the spread over steps.
-  std::vector<Difference> parts;  // By `what`; within each, the largest first.
-};
+// How much more extra time `after` has. Steps that were slow before count, whatever slowed them,
+// and a recording may hold one more of them by chance.
+double ExtraGrowthNs(const Measure& before, const Measure& after, const RunMeasures& from,
+                     const RunMeasures& to);
 
-Differences FindDifferences(std::span<const RunMeasures> baseline, const RunMeasures& now,
-                            Method method);
+// Whether the spread between steps cannot explain `grown_ns`, at a speed of `ratio`.
+bool IsSteadyGrowth(const Measure& before, const Measure& after, const Factors& ratio,
+                    double noise_ns);
 
-// Whether several steps are far slower than any of the baseline, which a median may not show.
-bool HasSlowSteps(std::span<const RunMeasures> baseline, const RunMeasures& now);
+// Every part against `base`, one of the baseline's runs. Growth is proven against all of them.
+// By `what`; within each, the largest first.
+std::vector<Difference> FindDifferences(std::span<const RunMeasures> baseline,
+                                        const RunMeasures& base, const RunMeasures& now);
 
 }  // namespace proflint

@@ -2,170 +2,147 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
+#include <algorithm>
+#include <ranges>
 
-#include "engine/model/statistics.h"
-#include "engine/model/vocabulary.h"
+#include "engine/compare/step_times.h"
 
 namespace proflint {
 namespace {
 
-// A median's standard error, in those of the mean.
-constexpr double kMedianError = 1.2533;
+// A joined table holds the ranks in order.
+auto RowsOf(const Table& table, int rank) {
+  const Column& ranks = table["rank"];
+  const auto rows = std::views::iota(size_t{0}, table.rows());
+  const auto [first, last] =
+      std::ranges::equal_range(rows, rank, {}, [&](size_t row) { return ranks.Int(row); });
+  return std::views::iota(static_cast<size_t>(first - rows.begin()),
+                          static_cast<size_t>(last - rows.begin()));
+}
 
-class Measurer {
- public:
-  explicit Measurer(const Report& run) : run_(run) {
-    const Table& profile = Find("profile");
-    for (size_t row = 0; row < profile.rows(); ++row) {
-      steady_steps_ += static_cast<double>(profile["steady_steps"].Int(row));
-    }
-    steady_steps_ = std::max(steady_steps_, 1.0);
+double Number(const Table& table, std::string_view column, size_t row) {
+  return AsNumber(table[column].At(row)).value_or(0);
+}
+
+double SteadySteps(const Report& run, int rank) {
+  const Table& profile = *run.tables.Find("profile");
+  return std::max(1.0, Number(profile, "steady_steps", RowsOf(profile, rank).front()));
+}
+
+void AddTotal(const Table& table, size_t row, double steps, Measure& measure) {
+  const double calls = Number(table, "steady_calls", row) / steps;
+  measure.host_ns += Number(table, "steady_host_ns", row) / steps;
+  measure.device_ns += Number(table, "steady_device_ns", row) / steps;
+  measure.mean_ns = measure.usual_ns();
+  measure.work.calls += calls;
+  measure.work.float_ops +=
+      Number(table, "float_ops", row) * calls / std::max(1.0, Number(table, "calls", row));
+}
+
+void AddTotals(const Report& run, const char* what, std::string_view view, RunMeasures& measures) {
+  const Table& table = *run.tables.Find(view);
+  const Column& name = table[view == "scope" ? "path" : "name"];
+  const double steps = SteadySteps(run, measures.rank);
+  for (const size_t row : RowsOf(table, measures.rank)) {
+    AddTotal(table, row, steps, measures.parts[{what, std::string(name.Text(row))}]);
   }
+}
 
-  RunMeasures Finish() && {
-    AddSteps();
-    AddTotals("op", "op");
-    AddTotals("range", "ranges");
-    AddTotals("kernel", "kernels");
-    UseMedians();
-    AddScopes();
-    AddCode();
-    return std::move(measures_);
+// One disturbed step moves a mean, so medians replace the means wherever they were kept.
+void UseMedians(const Report& run, RunMeasures& measures) {
+  const Table& table = *run.tables.Find("per_step");
+  const auto steps = static_cast<size_t>(SteadySteps(run, measures.rank));
+  int stalled_types = 0;
+  for (const size_t row : RowsOf(table, measures.rank)) {
+    const auto at = [&](std::string_view column) { return Number(table, column, row); };
+    const std::string what(table["what"].Text(row));
+    Measure& part = measures.parts[{what, std::string(table["name"].Text(row))}];
+    part.host_ns = at("host_ns");
+    part.device_ns = at("device_ns");
+    part.least_ns = std::min(at("least_ns"), part.usual_ns());
+    part.error_ns =
+        ErrorOfMedian(std::hypot(at("host_deviation_ns"), at("device_deviation_ns")), steps);
+    part.work.elements = at("elements");
+    part.work.bytes = at("bytes");
+    stalled_types += what == "op" && at("stalled_ns") > 0;
   }
+  measures.stalled = stalled_types > 1;
+}
 
- private:
-  const Table& Find(std::string_view name) const { return *run_.tables.Find(name); }
-  double ErrorOf(double deviation) const {
-    return kMedianError * deviation / std::sqrt(std::max(run_.job.steady_steps, 1));
+// A leading step was not warm-up if a later one is as slow: that cost recurs.
+void AddRecurring(const Column& dur, std::span<const size_t> warmup, std::vector<size_t>& rows) {
+  constexpr double kAlike = 0.2;
+  const std::vector<size_t> later = rows;
+  for (const size_t row : warmup) {
+    const auto as_slow = [&](size_t other) {
+      return std::abs(dur.Int(other) - dur.Int(row)) < kAlike * dur.Int(row);
+    };
+    if (std::ranges::any_of(later, as_slow)) rows.push_back(row);
   }
-
-  // A column's cells in the steady steps.
-  std::map<int64_t, std::vector<double>> ByRank(const std::string& column) const {
-    const Table& steps = Find("steps");
-    const Column &cells = steps[column], &steady = steps["steady"], &rank = steps["rank"];
-    std::map<int64_t, std::vector<double>> values;
-    for (size_t row = 0; row < steps.rows(); ++row) {
-      if (steady.Int(row) != 1) continue;
-      values[rank.Int(row)].push_back(static_cast<double>(cells.Int(row)));
-    }
-    return values;
-  }
-
-  Measure OverSteps(const std::string& column, bool on_device) const {
-    const auto by_rank = ByRank(column);
-    std::vector<double> all;
-    double least_ns = 0;
-    for (const auto& [rank, own] : by_rank) {
-      all.insert(all.end(), own.begin(), own.end());
-      least_ns += LeastMean(own) / by_rank.size();
-    }
-    return {.host_ns = on_device ? 0 : Median(all),
-            .device_ns = on_device ? Median(all) : 0,
-            .error_ns = ErrorOf(RobustDeviation(all)),
-            .mean_ns = Mean(all),
-            .least_ns = least_ns,
-            .is_wait = column == "collective_ns"};
-  }
-
-  void AddSteps() {
-    measures_.step = OverSteps("dur_ns", false);
-    if (const auto ranks = ByRank("dur_ns"); !ranks.empty()) {
-      measures_.steps_ns = ranks.begin()->second;
-    }
-    for (const PooledString& name : CauseNames().subspan(1)) {
-      const std::string cause(name.data, name.size);
-      const bool on_device = cause.starts_with("device_");
-      const Measure measure = OverSteps(cause + "_ns", on_device);
-      measures_.parts[{"cause", cause}] = measure;
-      measures_.step.device_ns += measure.device_ns;
-      measures_.step.host_ns -= measure.device_ns;
-    }
-    for (const char* count : {"ops", "kernels", "launches", "syncs", "compiles"}) {
-      measures_.parts[{"count", count}].calls = OverSteps(count, false).mean_ns;
-    }
-  }
-
-  void Add(const Table& table, size_t row, Subject subject) {
-    Measure& measure = measures_.parts[std::move(subject)];
-    measure.host_ns += static_cast<double>(table["steady_host_ns"].Int(row)) / steady_steps_;
-    measure.device_ns += static_cast<double>(table["steady_device_ns"].Int(row)) / steady_steps_;
-    measure.calls += static_cast<double>(table["steady_calls"].Int(row)) / steady_steps_;
-    measure.mean_ns = measure.ns();
-    measure.is_wait |= table["role"].Text(row).starts_with("collective");
-  }
-
-  void AddTotals(const char* what, std::string_view view) {
-    const Table& table = Find(view);
-    for (size_t row = 0; row < table.rows(); ++row) {
-      Add(table, row, {what, std::string(table["name"].Text(row))});
-    }
-  }
-
-  // One disturbed step moves a mean, so medians replace the means wherever they were kept.
-  void UseMedians() {
-    const Table& table = Find("per_step");
-    const double ranks = std::max(run_.job.ranks, 1);
-    std::map<Subject, std::pair<Measure, int>> medians;
-    for (size_t row = 0; row < table.rows(); ++row) {
-      auto& [median, seen] =
-          medians[{std::string(table["what"].Text(row)), std::string(table["name"].Text(row))}];
-      median.host_ns += static_cast<double>(table["host_ns"].Int(row)) / ranks;
-      median.device_ns += static_cast<double>(table["device_ns"].Int(row)) / ranks;
-      median.error_ns += ErrorOf(std::hypot(table["host_deviation_ns"].Int(row),
-                                            table["device_deviation_ns"].Int(row))) /
-                         ranks;
-      if (!table["least_ns"].IsNull(row)) {
-        median.least_ns = median.least_ns.value_or(0) + table["least_ns"].Int(row) / ranks;
-      }
-      median.stalled_ns += static_cast<double>(table["stalled_ns"].Int(row)) / ranks;
-      ++seen;
-    }
-    for (auto& [subject, entry] : medians) {
-      auto& [median, seen] = entry;
-      if (seen < ranks) continue;
-      Measure& mean = measures_.parts[subject];
-      std::tie(median.calls, median.mean_ns, median.is_wait) =
-          std::tie(mean.calls, mean.mean_ns, mean.is_wait);
-      mean = median;
-    }
-  }
-
-  void AddScopes() {
-    const Table& scopes = Find("scope");
-    for (size_t row = 0; row < scopes.rows(); ++row) {
-      Add(scopes, row, {"scope", std::string(scopes["path"].Text(row))});
-    }
-  }
-
-  // Time in a library counts for the user's function that called it. A function is known by its
-  // file and name, since an edit above it moves its line.
-  void AddCode() {
-    const Table& code = Find("code");
-    std::vector<std::string> owners(code.rows());
-    for (size_t row = 0; row < code.rows(); ++row) {
-      const int64_t distance = code["id"].Int(row) - code["parent"].Int(row, code["id"].Int(row));
-      if (distance > 0 && distance <= static_cast<int64_t>(row)) {
-        owners[row] = owners[row - distance];
-      }
-      if (code["library"].Int(row, 1) == 0) {
-        const std::string_view name = code["name"].Text(row), file = code["file"].Text(row);
-        const std::string_view function = name.substr(name.find_last_of(": ") + 1);
-        owners[row] = fmt::format("{}: {}", file.substr(file.rfind('/') + 1), function);
-        measures_.places.try_emplace(
-            owners[row], Location{std::string(file), static_cast<int>(code["line"].Int(row))});
-      }
-      if (!owners[row].empty()) Add(code, row, {"code", owners[row]});
-    }
-  }
-
-  const Report& run_;
-  double steady_steps_ = 0;  // Of all ranks together.
-  RunMeasures measures_;
-};
+}
 
 }  // namespace
 
-RunMeasures MeasureRun(const Report& run) { return Measurer(run).Finish(); }
+std::vector<RunMeasures> MeasureRank(const Report& run, size_t place) {
+  const Table &profile = *run.tables.Find("profile"), &steps = *run.tables.Find("steps");
+  RunMeasures common{.rank = static_cast<int>(profile["rank"].Int(place)),
+                     .marked = profile["step_origin"].Text(place) == "markers",
+                     .averaged = profile["averaged"].Int(place) == 1};
+  const Table& machine = *run.tables.Find("machine");
+  for (const size_t row : RowsOf(machine, common.rank)) {
+    common.cpu = fmt::format("{} with {} core{}", machine["cpu"].Text(row),
+                             machine["cores"].Int(row), machine["cores"].Int(row) == 1 ? "" : "s");
+    common.calibration = machine["calibration"].Text(row);
+    common.calibration_ns = Number(machine, "calibration_ns", row);
+  }
+
+  struct Phase {
+    std::vector<size_t> steady, other, warmup;
+  };
+  std::map<std::string_view, Phase> phases;
+  for (const size_t row : RowsOf(steps, common.rank)) {
+    auto& [steady, other, warmup] = phases[steps["phase"].Text(row)];
+    (steps["steady"].Int(row) ? steady : steps["warmup"].Int(row) ? warmup : other).push_back(row);
+  }
+  std::vector<RunMeasures> measured;
+  for (auto& [name, phase] : phases) {
+    std::vector<size_t> rows = phase.steady.empty() ? phase.other : phase.steady;
+    if (rows.empty()) continue;
+    RunMeasures& measures = measured.emplace_back(common);
+    measures.phase = name;
+    measures.is_main = !phase.steady.empty();
+    if (measures.is_main) {
+      AddTotals(run, "op", "op", measures);
+      AddTotals(run, "range", "ranges", measures);
+      AddTotals(run, "kernel", "kernels", measures);
+      UseMedians(run, measures);
+    }
+    AddRecurring(steps["dur_ns"], phase.warmup, rows);
+    MeasureSteps(steps, rows, measures);
+  }
+  std::ranges::stable_partition(measured, &RunMeasures::is_main);
+  return measured;
+}
+
+// Time in a library counts for the user's function that called it. A function is known by its file
+// and name, since an edit above it moves its line.
+void AddPlaces(const Report& run, RunMeasures& measures) {
+  if (!measures.is_main) return;
+  AddTotals(run, "scope", "scope", measures);
+  const Table& code = *run.tables.Find("code");
+  const double steps = SteadySteps(run, measures.rank);
+  std::map<int64_t, std::string> owners;
+  for (const size_t row : RowsOf(code, measures.rank)) {
+    std::string& owner = owners[code["id"].Int(row)] = owners[code["parent"].Int(row, kNone)];
+    if (code["library"].Int(row, 1) == 0) {
+      const std::string_view name = code["name"].Text(row), file = code["file"].Text(row);
+      owner = fmt::format("{}: {}", file.substr(file.rfind('/') + 1),
+                          name.substr(name.find_last_of(": ") + 1));
+      measures.places.try_emplace(
+          owner, Location{std::string(file), static_cast<int>(code["line"].Int(row))});
+    }
+    if (!owner.empty()) AddTotal(code, row, steps, measures.parts[{"code", owner}]);
+  }
+}
 
 }  // namespace proflint

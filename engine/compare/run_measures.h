@@ -11,35 +11,47 @@
 
 namespace proflint {
 
-// What one thing takes in a usual steady step, as a mean over ranks.
-struct Measure {
-  double host_ns = 0;
-  double device_ns = 0;
-  double calls = 0;
-  double error_ns = 0;  // The standard error of the time, from its spread over steps.
-  double mean_ns = 0;   // Of host and device together, as is the next.
-  // The mean, had each step that it ran in been its fastest. Known where times were kept by step.
-  std::optional<double> least_ns;
-  double stalled_ns = 0;  // The part of the mean that came from stalls of the host.
-  bool is_wait = false;   // For other processes, which a busy machine delays without bound.
-
-  double ns() const { return host_ns + device_ns; }
-  double mean_host_ns() const { return mean_ns > device_ns ? mean_ns - device_ns : 0; }
+// For each step. 0 is unknown, except for calls.
+struct Work {
+  double calls = 0, float_ops = 0, elements = 0, bytes = 0;
 };
 
-// Whether both made the same calls, within a few percent.
-inline bool RanEquallyOften(double calls_before, double calls_after) {
-  return std::abs(calls_after - calls_before) <= 0.05 * calls_before;
+inline bool AboutEqual(double before, double after) {
+  return std::abs(after - before) <= 0.05 * before;
 }
+
+// What one thing takes in a step.
+struct Measure {
+  double host_ns = 0, device_ns = 0;  // In a usual step.
+  double extra_ns = 0;                // What only some steps pay, spread over all. No stalls.
+  double mean_ns = 0;                 // With stalls.
+  double error_ns = 0;                // The standard error of the usual time.
+  std::optional<double> least_ns;     // In its fastest step. Unknown where only a total was kept.
+  Work work;
+
+  double usual_ns() const { return host_ns + device_ns; }
+  double ns() const { return usual_ns() + extra_ns; }
+};
 
 // Change::what, and the name.
 using Subject = std::pair<std::string, std::string>;
 
+// The steps of one phase on one rank.
 struct RunMeasures {
-  Measure step;                  // Its device time is the part in which a device works.
-  std::vector<double> steps_ns;  // The steady steps of the first rank.
+  int rank = 0;
+  std::string phase;
+  bool is_main = false;  // Only the phase that rules judge by has parts other than causes.
+  bool marked = false;   // Its steps were not inferred.
+  bool averaged = false;
+  int steps = 0;
+  int slow_steps = 0;     // Those that pay the extra time.
+  double longest_ns = 0;  // The most that one of them pays.
+  bool stalled = false;   // Other work kept interrupting the host.
+  Measure step;
   std::map<Subject, Measure> parts;
   std::map<std::string, Location> places;  // Of the parts that are `code`.
+  std::string cpu, calibration;
+  double calibration_ns = 0;
 
   // What the run lacks took no time.
   Measure Find(const Subject& subject) const {
@@ -48,6 +60,9 @@ struct RunMeasures {
   }
 };
 
-RunMeasures MeasureRun(const Report& run);
+// `place` counts the run's ranks from 0. The main phase comes first; with no steps there is none.
+std::vector<RunMeasures> MeasureRank(const Report& run, size_t place);
+// Adds the scopes and functions, which only say where a change lies.
+void AddPlaces(const Report& run, RunMeasures& measures);
 
 }  // namespace proflint

@@ -26,31 +26,33 @@ TableSet JoinTables(std::span<const RankSummary> ranks) {
   return joined;
 }
 
-// A finding stays known when its rule changes, as with each release or new threshold. Returns the
-// rules that did not run on the baseline at all.
-std::vector<std::string> AdoptRules(MappedRun& run, const Advisor& advisor) {
-  const std::vector<RuleStamp> rules = advisor.RankRules();
-  std::vector<std::string> absent;
-  for (const RuleStamp& rule : rules) {
-    if (std::ranges::count(run.ranks.front().summary.rules, rule.id, &RuleStamp::id) == 0) {
-      absent.push_back(rule.id);
-    }
-  }
-  for (MappedRank& rank : run.ranks) rank.summary.rules = rules;
-  return absent;
-}
-
 struct Baseline {
   std::vector<Report> runs;
   std::set<std::string> absent_rules;
+  std::vector<std::string> changed_rules;
   std::vector<std::string> caveats;
 };
+
+// A finding stays known when its rule changes, as with each release or new threshold.
+void AdoptRules(MappedRun& run, const Advisor& advisor, Baseline& baseline) {
+  const std::vector<RuleStamp> rules = advisor.RankRules();
+  const std::vector<RuleStamp>& ran = run.ranks.front().summary.rules;
+  for (const RuleStamp& rule : rules) {
+    const auto stamp = std::ranges::find(ran, rule.id, &RuleStamp::id);
+    if (stamp == ran.end()) {
+      baseline.absent_rules.insert(rule.id);
+    } else if (stamp->hash != rule.hash) {
+      baseline.changed_rules.push_back(rule.id);
+    }
+  }
+  for (MappedRank& rank : run.ranks) rank.summary.rules = rules;
+}
 
 Baseline ReduceBaseline(std::vector<MappedRun> runs, const Advisor& advisor, const Report& report) {
   Baseline baseline;
   std::vector<Diagnostic> doubts;
   for (MappedRun& run : runs) {
-    for (std::string& id : AdoptRules(run, advisor)) baseline.absent_rules.insert(std::move(id));
+    AdoptRules(run, advisor, baseline);
     // Such as which of a folder's runs was taken.
     doubts.insert(doubts.end(), run.diagnostics.begin(), run.diagnostics.end());
     for (const MappedRank& rank : run.ranks) {
@@ -64,13 +66,7 @@ Baseline ReduceBaseline(std::vector<MappedRun> runs, const Advisor& advisor, con
     if (baseline.caveats.size() == kMostBaselineDoubts) break;
     baseline.caveats.push_back("In the baseline: " + each.message);
   }
-  // A pool of unlike runners keeps a baseline for each kind.
-  const auto unlike = [&](const Report& run) { return !AreAlike(run, report); };
-  if (!std::ranges::all_of(baseline.runs, unlike) && std::erase_if(baseline.runs, unlike) > 0) {
-    baseline.caveats.push_back(fmt::format(
-        "Only {} of the {} baseline runs had this format, hardware and profiler options.",
-        baseline.runs.size(), runs.size()));
-  }
+  std::ranges::move(KeepAlike(baseline.runs, report), std::back_inserter(baseline.caveats));
   return baseline;
 }
 
@@ -101,10 +97,12 @@ Report Reduce(MappedRun run, const Advisor& advisor, std::vector<MappedRun> base
   report.job = DescribeJob(report.tables);
 
   const Baseline earlier = ReduceBaseline(std::move(baseline), advisor, report);
-  const bool busy = !earlier.runs.empty() && CompareTimes(earlier.runs, report);
+  const Tolerance tolerance = {advisor.ParameterOf(kGateRule, "threshold").value_or(0),
+                               advisor.ParameterOf(kGateRule, "machine_slowdown").value_or(0)};
+  const bool doubtful = !earlier.runs.empty() && CompareTimes(earlier.runs, tolerance, report);
   report.advice = advisor.AdviseJob(ranks, report.tables);
   if (report.comparison) {
-    CompareFindings(earlier.runs, busy, report);
+    CompareFindings(earlier.runs, doubtful, earlier.changed_rules, report);
     AddCaveats(earlier, *report.comparison);
   }
 

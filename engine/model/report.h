@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,6 +10,9 @@
 #include "engine/model/table.h"
 
 namespace proflint {
+
+// The rule that fails a build on the comparison with a baseline.
+inline constexpr std::string_view kGateRule = "steps/regression";
 
 // One thing that differs from the baseline. Times and counts are for each step.
 struct Change {
@@ -25,16 +29,21 @@ struct Comparison {
   enum class Outcome : uint8_t { kSame, kSlower, kFaster, kMachineSlower, kUnsure };
 
   Outcome outcome = Outcome::kSame;
-  std::string verdict;  // One sentence.
+  std::string verdict;
   int base_runs = 1;
   double base_step_ns = 0;
   double step_ns = 0;
   double noise_ns = 0;
-  std::vector<std::string> caveats;  // Too few steps, other hardware, other profiler options.
+  std::vector<std::string> caveats;  // Stalls, other work, another CPU.
   std::vector<Change> changes;       // By `what`; within each, the largest first.
   std::vector<Finding> new_findings;
   std::vector<Finding> fixed_findings;
 };
+
+inline std::string_view NameOf(Comparison::Outcome outcome) {
+  constexpr std::array kNames = {"same", "slower", "faster", "machine_slower", "unsure"};
+  return kNames[static_cast<size_t>(outcome)];
+}
 
 // Mean time of one cause in a step.
 struct CauseTime {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "engine/report/message_encoding.h"
+#include "engine/report/outcome.h"
 #include "engine/report/renderers.h"
 #include "engine/report/wording.h"
 #include "proto/tensorflow/advice.pb.h"
@@ -24,6 +25,7 @@ Rendered RenderAdvice(const Report& report, const Destination& destination) {
       checker(rule->advice_key, rule->id)->add_reports(symptom.message);
     }
   }
+  if (report.comparison) checker("Baseline", "")->add_reports(OutcomeText(report));
   return EncodeMessage(advice, destination.path);
 }
 

@@ -4,6 +4,7 @@
 #include "engine/model/text.h"
 #include "engine/report/anchors.h"
 #include "engine/report/layout.h"
+#include "engine/report/outcome.h"
 #include "engine/report/renderers.h"
 #include "engine/report/wording.h"
 
@@ -26,6 +27,10 @@ std::string_view Level(Severity severity) {
 
 Rendered RenderGithub(const Report& report, const Destination&) {
   std::string text;
+  if (report.comparison) {
+    text = fmt::format("::{} title=proflint::{}\n", Passes(report) ? "notice" : "error",
+                       Data(PlainLines(OutcomeText(report))));
+  }
   const std::vector<Anchor> anchors = AnchorsOf(report);
   for (size_t place = 0; place < anchors.size(); ++place) {
     const Finding& finding = report.advice.findings[place];

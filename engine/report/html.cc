@@ -11,6 +11,7 @@
 #include "engine/report/json_writer.h"
 #include "engine/report/layout.h"
 #include "engine/report/markup.h"
+#include "engine/report/outcome.h"
 #include "engine/report/renderers.h"
 #include "engine/report/wording.h"
 
@@ -112,9 +113,10 @@ void WriteAdvice(JsonWriter& json, const Advice& advice, const JobFacts& job) {
   json.End();
 }
 
-void WriteComparison(JsonWriter& json, const Comparison& comparison) {
-  json.Object("comparison").Set("verdict", Printable(comparison.verdict));
-  json.Set("tone", comparison.outcome == Comparison::Outcome::kSlower   ? "error"
+void WriteComparison(JsonWriter& json, const Report& report) {
+  const Comparison& comparison = *report.comparison;
+  json.Object("comparison").Set("verdict", Printable(OutcomeHeading(report)));
+  json.Set("tone", !Passes(report)                                      ? "error"
                    : comparison.outcome == Comparison::Outcome::kFaster ? "good"
                                                                         : "");
   json.Set("step", StepChangeText(comparison)).Array("caveats");
@@ -136,7 +138,7 @@ std::string PageData(const Report& report) {
     json.Array().Add(time.cause).Add(time.ns).End();
   WriteTable(json.End().Key("phases"), PhaseTable(report.job));
   WriteAdvice(json, report.advice, report.job);
-  if (report.comparison) WriteComparison(json, *report.comparison);
+  if (report.comparison) WriteComparison(json, report);
   WriteChartData(json, report);
   return absl::StrReplaceAll(json.End().Take(), {{"<", "\\u003c"}});
 }

@@ -1,4 +1,3 @@
-#include <array>
 #include <cmath>
 
 #include "engine/report/comparison.h"
@@ -80,8 +79,7 @@ void WriteChange(JsonWriter& json, const Change& change) {
 }
 
 void WriteComparisonFields(JsonWriter& json, const Comparison& comparison) {
-  constexpr std::array kOutcomes = {"same", "slower", "faster", "machine_slower", "unsure"};
-  json.Set("outcome", kOutcomes[static_cast<size_t>(comparison.outcome)]);
+  json.Set("outcome", NameOf(comparison.outcome));
   json.Set("verdict", comparison.verdict).Set("base_runs", comparison.base_runs);
   json.Set("base_step_ms", Ms(comparison.base_step_ns)).Set("step_ms", Ms(comparison.step_ns));
   json.Set("noise_ms", Ms(comparison.noise_ns)).Set("caveats", comparison.caveats);

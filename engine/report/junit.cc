@@ -5,6 +5,7 @@
 #include "engine/model/text.h"
 #include "engine/report/layout.h"
 #include "engine/report/markup.h"
+#include "engine/report/outcome.h"
 #include "engine/report/renderers.h"
 #include "engine/report/wording.h"
 
@@ -17,7 +18,7 @@ std::string Xml(const std::string& text) { return EscapeXml(DefuseCiCommands(tex
 std::string Attribute(const std::string& text) { return Xml(Printable(text)); }
 
 struct Suite {
-  std::string cases;
+  std::string cases, output;
   int tests = 0, failures = 0, errors = 0, skipped = 0;
 
   void Add(const std::string& name, const std::string& body = "") {
@@ -49,6 +50,11 @@ Rendered RenderJunit(const Report& report, const Destination&) {
     ++suite.skipped;
     suite.Add(skipped.rule, fmt::format(R"(<skipped message="{}"/>)", Attribute(skipped.reason)));
   }
+  if (report.comparison) {
+    const std::string outcome = "<system-out>" + Attribute(OutcomeText(report)) + "</system-out>";
+    suite.output = "    " + outcome + "\n";
+    if (covered.emplace(kGateRule).second) suite.Add(std::string(kGateRule), outcome);
+  }
   for (const RuleStamp& rule : report.rules) {
     if (!covered.contains(rule.id)) suite.Add(rule.id);
   }
@@ -64,7 +70,7 @@ Rendered RenderJunit(const Report& report, const Destination&) {
 </testsuites>
 )",
                      suite.tests, suite.failures, suite.errors, suite.skipped,
-                     Attribute(report.job.source), suite.cases);
+                     Attribute(report.job.source), suite.cases + suite.output);
 }
 
 }  // namespace proflint

@@ -7,6 +7,7 @@
 #include "engine/report/comparison.h"
 #include "engine/report/layout.h"
 #include "engine/report/markup.h"
+#include "engine/report/outcome.h"
 #include "engine/report/renderers.h"
 #include "engine/report/wording.h"
 
@@ -76,8 +77,8 @@ std::string ListOf(std::string_view title, const std::vector<Finding>& findings)
   return ListOf(title, items, false);
 }
 
-std::string Changes(const Comparison& comparison, std::span<const TextTable> tables) {
-  std::string out = "**" + Escaped(comparison.verdict) + "**\n\n";
+std::string Changes(const std::string& heading, const Comparison& comparison, std::span<const TextTable> tables) {
+  std::string out = "**" + Escaped(heading) + "**\n\n";
   if (const std::string step = StepChangeText(comparison); !step.empty()) {
     out += "Step: " + Escaped(step) + "\n\n";
   }
@@ -126,7 +127,7 @@ Rendered RenderMarkdown(const Report& report, const Destination&) {
   out += ListOf("Problems with the analysis", problems, false);
   if (report.comparison) {
     out += "### Against the baseline\n\n" +
-           Changes(*report.comparison, {{LeadingChanges(*report.comparison)}}) +
+           Changes(OutcomeHeading(report), *report.comparison, {{LeadingChanges(*report.comparison)}}) +
            ListOf("Fixed", report.comparison->fixed_findings);
   }
   const std::string end =
@@ -145,7 +146,7 @@ Rendered RenderMarkdown(const Report& report, const Destination&) {
 
 std::string ComparisonMarkdown(const Comparison& comparison) {
   return Finished("## proflint diff\n\n" +
-                  Changes(comparison, ChangeTables(comparison, kTableRows)) +
+                  Changes(comparison.verdict, comparison, ChangeTables(comparison, kTableRows)) +
                   ListOf("New findings", comparison.new_findings) +
                   ListOf("Fixed findings", comparison.fixed_findings));
 }

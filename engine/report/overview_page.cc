@@ -13,6 +13,7 @@
 #include "engine/report/layout.h"
 #include "engine/report/markup.h"
 #include "engine/report/message_encoding.h"
+#include "engine/report/outcome.h"
 #include "engine/report/renderers.h"
 #include "engine/report/wording.h"
 
@@ -162,9 +163,11 @@ pb::OverviewPage BuildPage(const Report& report) {
 
   pb::OverviewPageAnalysis& analysis = *page.mutable_analysis() = Analysis(report);
   const std::vector<Finding>& findings = report.advice.findings;
-  analysis.set_remark_text(Printable(Verdict(report)));
-  analysis.set_remark_color(
-      !findings.empty() && findings.front().severity == Severity::kError ? "red" : "black");
+  const bool red = report.comparison ? !Passes(report)
+                                     : !findings.empty() && findings.front().severity == Severity::kError;
+  analysis.set_remark_text(
+      Printable(Verdict(report) + (report.comparison ? " " + OutcomeText(report) : "")));
+  analysis.set_remark_color(red ? "red" : "black");
 
   pb::InputPipelineAnalysisResult& input = *page.mutable_input_analysis() = InputAnalysis(report);
   const pb::BottleneckAnalysis bottlenecks = Bottlenecks(report, input);

@@ -9,6 +9,7 @@
 #include "engine/model/text.h"
 #include "engine/report/anchors.h"
 #include "engine/report/json_writer.h"
+#include "engine/report/outcome.h"
 #include "engine/report/renderers.h"
 #include "engine/report/wording.h"
 
@@ -47,7 +48,8 @@ void WriteTool(JsonWriter& json, const Report& report) {
   json.End().End().End();
 }
 
-void WriteInvocation(JsonWriter& json, const Advice& advice) {
+void WriteInvocation(JsonWriter& json, const Report& report) {
+  const Advice& advice = report.advice;
   const auto notify = [&json](Severity level, const std::string& text) {
     json.Object().Set("level", NameOf(level));
     WriteMessage(json, "message", Printable(text));
@@ -57,6 +59,7 @@ void WriteInvocation(JsonWriter& json, const Advice& advice) {
       std::ranges::count(advice.diagnostics, Severity::kError, &Diagnostic::severity) == 0;
   json.Array("invocations").Object().Set("executionSuccessful", whole);
   json.Array("toolExecutionNotifications");
+  if (report.comparison) notify(Severity::kNote, OutcomeText(report));
   for (const Diagnostic& each : advice.diagnostics) notify(each.severity, each.message);
   for (const Skipped& each : advice.skipped) {
     notify(Severity::kNote, each.rule + " was skipped: " + each.reason);
@@ -97,7 +100,7 @@ Rendered RenderSarif(const Report& report, const Destination&) {
   json.Object().Set("$schema", "https://json.schemastore.org/sarif-2.1.0.json");
   json.Set("version", "2.1.0").Array("runs").Object();
   WriteTool(json, report);
-  WriteInvocation(json, report.advice);
+  WriteInvocation(json, report);
   json.Array("results");
   const std::vector<Anchor> anchors = AnchorsOf(report);
   for (size_t place = 0; place < anchors.size(); ++place) {

@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "engine/report/comparison.h"
 #include "engine/report/layout.h"
+#include "engine/report/outcome.h"
 #include "engine/report/page.h"
 #include "engine/report/renderers.h"
 #include "engine/report/wording.h"
@@ -63,11 +64,14 @@ void WriteBreakdown(Page& page, const JobFacts& job) {
   for (const std::string& line : grid.TakeLines()) page.Line("  " + line);
 }
 
+Ink InkOf(Comparison::Outcome outcome) {
+  using enum Comparison::Outcome;
+  return outcome == kSlower || outcome == kUnsure ? Ink::kRed
+         : outcome == kFaster                     ? Ink::kGreen
+                                                  : Ink::kBold;
+}
+
 void WriteChanges(Page& page, const Comparison& comparison, std::span<const TextTable> tables) {
-  const Ink ink = comparison.outcome == Comparison::Outcome::kSlower   ? Ink::kRed
-                  : comparison.outcome == Comparison::Outcome::kFaster ? Ink::kGreen
-                                                                       : Ink::kBold;
-  page.Paragraph("", comparison.verdict, ink);
   page.Paragraph("  step  ", StepChangeText(comparison));
   for (const std::string& caveat : comparison.caveats) page.Paragraph("  but   ", caveat);
   page.Tables(tables, 2, true);
@@ -215,6 +219,7 @@ std::string Compose(const Report& report, const Destination& destination, const 
   page.Tables({&phases, 1}, 2, true);
   page.Gap();
   if (report.comparison) {
+    page.Paragraph("", OutcomeHeading(report), Passes(report) ? Ink::kBold : Ink::kRed);
     WriteChanges(page, *report.comparison, {{LeadingChanges(*report.comparison)}});
     page.Gap();
   }
@@ -241,6 +246,7 @@ Rendered RenderText(const Report& report, const Destination& destination) {
 
 std::string ComparisonText(const Comparison& comparison, const Destination& destination) {
   Page page(destination);
+  page.Paragraph("", comparison.verdict, InkOf(comparison.outcome));
   WriteChanges(page, comparison, ChangeTables(comparison, kChangeRows));
   page.Gap();
   for (const Finding& finding : comparison.new_findings) {

@@ -9,17 +9,19 @@ using enum ColumnType;
 std::vector<ColumnSpec> ComparisonColumns() {
   return {
       {"outcome", kText,
-       "`same`, `slower`, `faster`, `machine_slower`, `unsure` (too few steps) or `incomparable`."},
+       "`same`, `slower`, `faster`, `machine_slower`, `unsure` or `incomparable`."},
       {"base_runs", kInt, "Runs in the baseline."},
-      {"base_step_ns", kInt, "Their median steady step; the mean, if that is what was compared."},
+      {"base_step_ns", kInt, "Their step without stalls, on the rank and in the phase reported."},
       {"step_ns", kInt, "This run's."},
       {"noise_ns", kInt, "The difference that steps and runs show by chance."},
       {"host_speed", kReal, "What most host operators' times were multiplied by."},
-      {"culprits", kText, "What grew beyond its noise, in words."},
+      {"culprits", kText, "What grew, in words."},
       {"obstacle", kText, "Why the runs cannot be compared."},
       {"file", kText, "The user's file in which time grew most."},
       {"line", kId, "Line of that file."},
       {"scope", kText, "The scope or named range in which time grew most."},
+      {"reason", kText, "Why the run does not pass, as a key for a rule's wording."},
+      {"verdict", kText, "The outcome in words."},
   };
 }
 
@@ -31,7 +33,7 @@ std::vector<ColumnSpec> ChangeColumns() {
       {"now_ns", kInt, "Its time in a step of this run."},
       {"base_calls", kReal, "Its calls, or the count, in a step of the baseline."},
       {"now_calls", kReal, "The same in this run."},
-      {"beyond_noise", kId, "1 if neither chance nor the machine's speed explains the change."},
+      {"beyond_noise", kId, "1 if it changed beyond chance, and beyond what the other operators did."},
   };
 }
 

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
 #include "engine/model/statistics.h"
 #include "engine/views/event_facts.h"
 #include "engine/views/step_plan.h"
@@ -15,11 +17,29 @@ constexpr size_t kCostliest = 64;
 constexpr double kStallNs = 1e6;
 constexpr double kStallRatio = 3;
 
+// In all the tensors of Detail::kShapes.
+double CountElements(std::string_view shapes) {
+  double total = 0, product = 0, size = 0;
+  char last = 0;
+  for (const char next : shapes) {
+    if (absl::ascii_isdigit(next)) {
+      size = 10 * size + (next - '0');
+    } else if (next == '[') {
+      product = 1;
+    } else if (absl::ascii_isdigit(last)) {
+      product *= std::exchange(size, 0);
+      if (next == ']') total += product;
+    }
+    last = next;
+  }
+  return total;
+}
+
 // For the first rows of a view of totals, the time in each steady step.
 class TimeByStep {
  public:
   TimeByStep(const Views& views, std::string_view view)
-      : plan_(views.steps()), place_of_name_(views.profile().strings.size(), kNone) {
+      : profile_(views.profile()), plan_(views.steps()), place_of_name_(views.profile().strings.size(), kNone) {
     const Table& totals = *views.Find(view);
     const Column &name = totals["name"], &calls = totals["steady_calls"];
     for (size_t row = 0; row < totals.rows() && series_.size() < kCostliest; ++row) {
@@ -36,6 +56,7 @@ class TimeByStep {
     series_[place].host_ns[step] += static_cast<double>(host_ns);
     series_[place].device_ns[step] += static_cast<double>(device_ns);
     ++series_[place].events[step];
+    if (plan_.steps[step].steady) AddWork(profile_.events.details[event], series_[place]);
   }
 
   void AddRows(std::string_view what, TableBuilder& table) const {
@@ -43,7 +64,8 @@ class TimeByStep {
       const std::vector<double> host = Steady(series.host_ns), device = Steady(series.device_ns);
       table.AddRow({what, series.name, Median(host), RobustDeviation(host), Median(device),
                     RobustDeviation(device), Least(host, device),
-                    Stalled(host, Steady(series.events))});
+                    Stalled(host, Steady(series.events)), InAStep(series.elements),
+                    InAStep(series.bytes)});
     }
   }
 
@@ -51,7 +73,22 @@ class TimeByStep {
   struct Series {
     std::string_view name;
     std::vector<double> host_ns, device_ns, events;
+    double elements = 0, bytes = 0;
   };
+
+  void AddWork(DetailsId details, Series& series) {
+    if (details == kNoDetails) return;
+    const auto [known, added] = work_.try_emplace(details);
+    auto& [elements, bytes] = known->second;
+    if (added) {
+      elements = CountElements(profile_.strings[profile_.details.Text(details, Detail::kShapes)]);
+      bytes = static_cast<double>(profile_.details.Int(details, Detail::kBytes).value_or(0));
+    }
+    series.elements += elements;
+    series.bytes += bytes;
+  }
+
+  Cell InAStep(double total) const { return total > 0 ? Cell(total / plan_.steady_steps) : Cell(); }
 
   static double Least(std::vector<double> times, const std::vector<double>& device) {
     for (size_t step = 0; step < times.size(); ++step) times[step] += device[step];
@@ -76,9 +113,11 @@ class TimeByStep {
     return steady;
   }
 
+  const Profile& profile_;
   const StepPlan& plan_;
   std::vector<int32_t> place_of_name_;
   std::vector<Series> series_;
+  absl::flat_hash_map<DetailsId, std::pair<double, double>> work_;  // Elements and bytes.
 };
 
 }  // namespace
@@ -112,6 +151,8 @@ Table BuildPerStepView(const Views& views) {
       {"stalled_ns", kInt,
        "Mean host time lost in steps where it ran no more often, but took thrice as long and 1 ms "
        "more."},
+      {"elements", kReal, "Mean elements of its input tensors, where shapes were recorded."},
+      {"bytes", kReal, "Mean bytes that it copied, sent or accessed, where they are known."},
   });
   ops.AddRows("op", table);
   ranges.AddRows("range", table);

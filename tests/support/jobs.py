@@ -17,10 +17,13 @@ OPERATORS = {
 }
 
 
-def cpu_job(seed=0, steps=8, speed=1.0, grown=None, loading=0, rank=None, extra=None, **header):
+def cpu_job(
+    seed=0, steps=8, speed=1.0, grown=None, loading=0, rank=None, extra=None, rows=None, **header
+):
     """Steps of about 10 ms that jitter by 2%. `grown` multiplies single operators' times.
 
-    `extra` maps steps to the length of one more operator in them.
+    `extra` maps steps to the length of one more operator in them. With `rows`, shapes are
+    recorded: it gives single operators another size than 64.
     """
     if rank is not None:
         header["distributedInfo"] = {"backend": "gloo", "rank": rank}
@@ -32,7 +35,8 @@ def cpu_job(seed=0, steps=8, speed=1.0, grown=None, loading=0, rank=None, extra=
             now += round(loading * speed)
         for name, time in OPERATORS.items():
             length = round(time * speed * (grown or {}).get(name, 1) * jitter.gauss(1, 0.02))
-            trace.op(name, now, length)
+            shapes = {"Input Dims": [[(rows or {}).get(name, 64), 32]], "Input type": ["float"]}
+            trace.op(name, now, length, None if rows is None else shapes)
             now += length
         if step in (extra or {}):
             trace.op("aten::topk", now, extra[step])

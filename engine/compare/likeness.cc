@@ -1,0 +1,209 @@
+#include "engine/compare/likeness.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "engine/compare/compare.h"
+
+namespace proflint {
+namespace {
+
+// The most telling first.
+constexpr auto kAmounts = std::to_array<std::pair<double Work::*, std::string_view>>({
+    {&Work::float_ops, "FLOPs"},
+    {&Work::elements, "tensor elements"},
+    {&Work::bytes, "bytes"},
+    {&Work::calls, "calls"},
+});
+// Of the operators' time, the part whose work may differ between runs of one program.
+constexpr double kMostUnlikeShare = 0.1;
+// Machines of one pool differ by less. A run that is slower still is stale, or was disturbed.
+constexpr double kMostSpread = 2;
+
+const Table& ProfileOf(const Report& run) { return *run.tables.Find("profile"); }
+
+std::string Hardware(const JobFacts& job) {
+  if (job.devices == 0) return "no accelerator";
+  return fmt::format("{} x {}", job.devices, job.device.empty() ? "accelerator" : job.device);
+}
+
+bool AreOneRecording(const Report& base, const Report& now) {
+  const auto cells = [](const Report& run) {
+    const Table& steps = *run.tables.Find("steps");
+    std::vector<int64_t> all;
+    for (size_t row = 0; row < steps.rows(); ++row) {
+      all.insert(all.end(), {steps["dur_ns"].Int(row), steps["ops"].Int(row)});
+    }
+    return all;
+  };
+  return cells(base) == cells(now);
+}
+
+// The most telling amount that both runs know and that differs; null if there is none.
+const auto* FirstDifference(const Work& before, const Work& after) {
+  const auto found = std::ranges::find_if(kAmounts, [&](const auto& each) {
+    const double was = before.*each.first, is = after.*each.first;
+    return ((was > 0 && is > 0) || each.first == &Work::calls) && !AboutEqual(was, is);
+  });
+  return found == kAmounts.end() ? nullptr : &*found;
+}
+
+// The share of the operators' time in `run` for which `holds(own, other's)`. 0 with no operators.
+double ShareOfTime(const RunMeasures& run, const RunMeasures& other, auto holds) {
+  double all_ns = 0, held_ns = 0;
+  for (const auto& [subject, own] : run.parts) {
+    if (subject.first != "op") continue;
+    all_ns += own.mean_ns;
+    if (holds(own.work, other.Find(subject).work)) held_ns += own.mean_ns;
+  }
+  return all_ns > 0 ? held_ns / all_ns : 0;
+}
+
+// From 0 for the same work, over 1/2 for the same operators with other work, to 1.
+double Unlikeness(const RunMeasures& a, const RunMeasures& b) {
+  const auto differs = [](const Work& own, const Work& other) { return !IsSameWork(own, other); };
+  const auto absent = [](const Work&, const Work& other) { return other.calls == 0; };
+  return (ShareOfTime(a, b, differs) + ShareOfTime(b, a, differs) + ShareOfTime(a, b, absent) +
+          ShareOfTime(b, a, absent)) / 4;
+}
+
+RunMeasures MainPhase(const Report& run) {
+  std::vector<RunMeasures> phases = MeasureRank(run, 0);
+  return phases.empty() ? RunMeasures() : std::move(phases.front());
+}
+
+}  // namespace
+
+std::string Obstacle(const Report& base, const Report& now) {
+  if (base.job.format != now.job.format) {
+    return fmt::format("the baseline is a {} profile and this is a {} one", base.job.format,
+                       now.job.format);
+  }
+  if (base.job.steady_step_ns.has_value() != now.job.steady_step_ns.has_value()) {
+    return base.job.steady_step_ns ? "this profile has no steps" : "the baseline has no steps";
+  }
+  if (base.job.ranks != now.job.ranks) {
+    return fmt::format("the baseline has {} rank(s) and this run {}", base.job.ranks,
+                       now.job.ranks);
+  }
+  if (Hardware(base.job) != Hardware(now.job)) {
+    return fmt::format("the hardware differs: the baseline used {} and this run {}",
+                       Hardware(base.job), Hardware(now.job));
+  }
+  for (const char* option : {"stacks", "shapes", "memory"}) {
+    const std::string fact = std::string("has_") + option;
+    const bool here = ProfileOf(now)[fact].Int(0) == 1;
+    if (here != (ProfileOf(base)[fact].Int(0) == 1)) {
+      return fmt::format("the profiler's options differ: only {} recorded {}",
+                         here ? "this run" : "the baseline", option);
+    }
+  }
+  return "";
+}
+
+std::string WhyPartial(const Report& base, const Report& now) {
+  for (const Report* run : {&now, &base}) {
+    for (size_t row = 0; row < ProfileOf(*run).rows(); ++row) {
+      const Column& partial = ProfileOf(*run)["partial"];
+      if (partial.IsNull(row)) continue;
+      if (AreOneRecording(base, now)) return "";
+      return fmt::format("{} is partial, since {}", run == &now ? "this run" : "the baseline",
+                         partial.Text(row));
+    }
+  }
+  return "";
+}
+
+bool IsSameWork(const Work& before, const Work& after) {
+  return FirstDifference(before, after) == nullptr;
+}
+
+bool IsMoreWork(const Work& before, const Work& after) {
+  const auto* amount = FirstDifference(before, after);
+  return amount != nullptr && after.*amount->first > before.*amount->first;
+}
+
+Work WorkOf(const RunMeasures& run) {
+  Work total;
+  for (const auto& [subject, part] : run.parts) {
+    if (subject.first != "op") continue;
+    for (const auto& [amount, name] : kAmounts) total.*amount += part.work.*amount;
+  }
+  return total;
+}
+
+std::string DescribeWork(const Work& before, const Work& after) {
+  const auto* amount = FirstDifference(before, after);
+  if (amount == nullptr) return "";
+  if (before.calls == 0) return "calls that the baseline did not make";
+  return fmt::format("{:.3g} times the {}", after.*amount->first / before.*amount->first,
+                     amount->second);
+}
+
+bool RepeatAlike(const RunMeasures& base, const RunMeasures& now) {
+  // Markers are the user's word for what a step is, so there a few witnesses are enough.
+  const double needed = base.marked && now.marked ? 0.1 : 0.5;
+  double before = 0, after = 0, equal = 0;
+  for (const auto& [subject, part] : base.parts) {
+    if ((subject.first != "op" && subject.first != "kernel") || part.work.calls == 0) continue;
+    ++before;
+    equal += AboutEqual(part.work.calls, now.Find(subject).work.calls);
+  }
+  for (const auto& [subject, part] : now.parts) {
+    after += (subject.first == "op" || subject.first == "kernel") && part.work.calls > 0;
+  }
+  return equal >= needed * std::min(before, after) && (after > 0 || before == 0);
+}
+
+bool AreOneUnit(const RunMeasures& base, const RunMeasures& now) {
+  if (!base.is_main || !now.is_main) return true;
+  if (!RepeatAlike(base, now)) return false;
+  const Work before = WorkOf(base), after = WorkOf(now);
+  // Small steps in place of large ones are each quicker, and slower together.
+  const bool many_more = now.steps > 2 * base.steps &&
+                         now.steps * now.step.ns() > base.steps * base.step.ns() &&
+                         2 * now.step.ns() < base.step.ns();
+  if (base.marked && now.marked) return !many_more || !IsMoreWork(after, before);
+  return !many_more && Unlikeness(base, now) <= kMostUnlikeShare;
+}
+
+std::vector<std::string> KeepAlike(std::vector<Report>& baseline, const Report& report) {
+  if (baseline.size() < 2) return {};
+  struct Run {
+    RunMeasures measures;
+    Report report;
+  };
+  std::vector<Run> runs;
+  runs.reserve(baseline.size());
+  for (Report& run : baseline) runs.push_back({MainPhase(run), std::move(run)});
+  std::vector<std::string> reasons;
+  const auto leave_out = [&](std::string_view why, auto unlike) {
+    if (std::ranges::all_of(runs, unlike)) return;
+    if (const size_t count = std::erase_if(runs, unlike); count > 0) {
+      reasons.push_back(fmt::format("{} of the {} baseline runs {} left out for {}.", count,
+                                    baseline.size(), count == 1 ? "is" : "are", why));
+    }
+  };
+  const RunMeasures now = MainPhase(report);
+  leave_out("having other ranks, hardware or profiler options", [&](const Run& run) {
+    return !Obstacle(run.report, report).empty() || !WhyPartial(run.report, report).empty();
+  });
+  const RunMeasures nearest = std::ranges::min_element(runs, {}, [&](const Run& run) {
+                                return Unlikeness(run.measures, now);
+                              })->measures;
+  leave_out("doing other work",
+            [&](const Run& run) { return Unlikeness(run.measures, nearest) > kMostUnlikeShare; });
+  leave_out("running on another CPU", [&](const Run& run) { return run.measures.cpu != now.cpu; });
+  const auto step_ns = [](const Run& run) { return run.measures.step.ns(); };
+  const double fastest_ns = step_ns(*std::ranges::min_element(runs, {}, step_ns));
+  leave_out("taking over twice as long as the fastest",
+            [&](const Run& run) { return step_ns(run) > kMostSpread * fastest_ns; });
+
+  baseline.clear();
+  for (Run& run : runs) baseline.push_back(std::move(run.report));
+  return reasons;
+}
+
+}  // namespace proflint
