@@ -115,7 +115,8 @@ bool IsFixed(const Finding& finding, const Report& base, bool rule_changed, cons
   }
   if (comparison.outcome == kSlower || comparison.outcome == kUnsure) return false;
   if (!finding.saving_ns) return !rule_changed;
-  const double gained_ns = base.job.steady_step_ns.value_or(0) - report.job.steady_step_ns.value_or(0);
+  const double gained_ns =
+      base.job.steady_step_ns.value_or(0) - report.job.steady_step_ns.value_or(0);
   return 2 * gained_ns >= *finding.saving_ns && (!rule_changed || comparison.outcome == kFaster);
 }
 
@@ -141,7 +142,8 @@ void CompareFindings(std::span<const Report> baseline, bool savings_doubtful,
       return Counterpart(finding, first, run) != nullptr;
     };
     const bool changed = std::ranges::count(changed_rules, finding.rule) > 0;
-    if (!IsBudget(finding) && std::ranges::all_of(baseline, has_it) && IsFixed(finding, first, changed, report)) {
+    if (!IsBudget(finding) && std::ranges::all_of(baseline, has_it) &&
+        IsFixed(finding, first, changed, report)) {
       comparison.fixed_findings.push_back(finding);
     }
   }

@@ -44,7 +44,8 @@ std::vector<Pair> PairPhases(std::span<const Report> baseline, const Report& rep
     std::vector<RunMeasures> before = MeasureRank(run, std::min<size_t>(place, run.job.ranks - 1));
     const RunMeasures *added = Unmatched(now, before), *lost = Unmatched(before, now);
     if (const RunMeasures* phase = added != nullptr ? added : lost) {
-      gaps.push_back(fmt::format("only {} has {} steps", added != nullptr ? "this run" : "the baseline",
+      gaps.push_back(fmt::format("only {} has {} steps",
+                                 added != nullptr ? "this run" : "the baseline",
                                  phase->phase.empty() ? "ordinary" : phase->phase));
     }
     for (Pair& pair : pairs) {
@@ -65,7 +66,8 @@ auto Gravity(const Judgement& found) {
   constexpr std::array kOrder = {kFaster, kMachineSlower, kUnsure, kSlower};
   const Subject waits = {"cause", "collective"};
   const bool passes = found.outcome == kSame || found.outcome == kFaster;
-  const double own_ns = found.grown_ns() - found.now->Find(waits).ns() + found.base->Find(waits).ns();
+  const double own_ns =
+      found.grown_ns() - found.now->Find(waits).ns() + found.base->Find(waits).ns();
   return std::tuple(passes ? 0 : std::ranges::find(kOrder, found.outcome) - kOrder.begin(),
                     passes && found.now->is_main, passes ? found.now->step.ns() : own_ns);
 }
@@ -81,7 +83,8 @@ void PutTables(const Comparison& comparison, const Judgement& found, const std::
   const Difference *code = PlaceOfGrowth(found, "code"), *range = PlaceOfGrowth(found, "range");
   const Difference* scope = PlaceOfGrowth(found, "scope");
   // The tree of scopes is finer, so it wins unless a range holds much more of the growth.
-  if (scope == nullptr || (range != nullptr && range->proven_ns > 2 * scope->proven_ns)) scope = range;
+  if (scope == nullptr || (range != nullptr && range->proven_ns > 2 * scope->proven_ns))
+    scope = range;
   const Location place = code != nullptr ? found.now->places.at(code->change.name) : Location();
   TableBuilder row(ComparisonColumns());
   row.AddRow({obstacle.empty() ? NameOf(comparison.outcome) : "incomparable", comparison.base_runs,
@@ -104,7 +107,8 @@ void PutTables(const Comparison& comparison, const Judgement& found, const std::
 double FloatOps(const Report& run) {
   const Table& op = *run.tables.Find("op");
   double total = 0;
-  for (size_t row = 0; row < op.rows(); ++row) total += static_cast<double>(op["float_ops"].Int(row));
+  for (size_t row = 0; row < op.rows(); ++row)
+    total += static_cast<double>(op["float_ops"].Int(row));
   return total;
 }
 
@@ -125,29 +129,33 @@ bool CompareTimes(std::span<const Report> baseline, const Tolerance& tolerance, 
       worst = std::move(pair);
     }
   }
-  if (!gravest && obstacle.empty() && FloatOps(report) > (1 + tolerance.threshold) * FloatOps(baseline.front())) {
+  if (!gravest && obstacle.empty() &&
+      FloatOps(report) > (1 + tolerance.threshold) * FloatOps(baseline.front())) {
     obstacle = "the graph has more FLOPs, and neither run has steps to time";
   }
   AddPlaces(report, worst.now);
-  for (size_t run = 0; run < worst.reports.size(); ++run) AddPlaces(*worst.reports[run], worst.baseline[run]);
+  for (size_t run = 0; run < worst.reports.size(); ++run)
+    AddPlaces(*worst.reports[run], worst.baseline[run]);
   Judgement found = Judge(worst.baseline, worst.now, tolerance);
 
   std::string where = report.job.ranks > 1 ? fmt::format(" on rank {}", worst.now.rank) : "";
   if (const int slower = slower_ranks[worst.now.phase]; slower > 1) {
     where += fmt::format(", the worst of {} slower ranks", slower);
   }
-  Comparison comparison{.outcome = found.outcome,
-                        .verdict = gravest ? VerdictOf(found, tolerance, where)
-                                           : "Neither run has steps, so only FLOPs and findings are compared.",
-                        .base_runs = static_cast<int>(baseline.size()),
-                        .base_step_ns = found.base->step.ns(),
-                        .step_ns = found.now->step.ns(),
-                        .noise_ns = found.noise_ns,
-                        .caveats = CaveatsOf(found)};
+  Comparison comparison{
+      .outcome = found.outcome,
+      .verdict = gravest ? VerdictOf(found, tolerance, where)
+                         : "Neither run has steps, so only FLOPs and findings are compared.",
+      .base_runs = static_cast<int>(baseline.size()),
+      .base_step_ns = found.base->step.ns(),
+      .step_ns = found.now->step.ns(),
+      .noise_ns = found.noise_ns,
+      .caveats = CaveatsOf(found)};
   for (const Difference& part : found.parts) comparison.changes.push_back(part.change);
   if (!obstacle.empty()) {
     comparison.outcome = kUnsure;
-    comparison.verdict = fmt::format("This run cannot be compared with the baseline: {}.", obstacle);
+    comparison.verdict =
+        fmt::format("This run cannot be compared with the baseline: {}.", obstacle);
     found.reason = partial.empty() ? "incomparable" : "partial";
   }
   PutTables(comparison, found, obstacle, report);

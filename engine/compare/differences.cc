@@ -53,11 +53,12 @@ class Growth {
     }
     noise_ns = std::max(noise_ns, noise.Of(before));
     // A total may hold any of the run's stalls.
-    if (!after.least_ns && after.host_ns > 0) noise_ns += std::max(to_.step.mean_ns - to_.step.ns(), 0.0);
+    if (!after.least_ns && after.host_ns > 0)
+      noise_ns += std::max(to_.step.mean_ns - to_.step.ns(), 0.0);
     const double grown_ns = after.usual_ns() - std::max(ratio.Of(before), before.usual_ns());
-    const double proven_ns = (IsSteadyGrowth(before, after, ratio, noise_ns) ? grown_ns
-                                                                            : std::min(grown_ns, 0.0)) +
-                             ExtraGrowthNs(before, after, from_, to_);
+    const double proven_ns =
+        (IsSteadyGrowth(before, after, ratio, noise_ns) ? grown_ns : std::min(grown_ns, 0.0)) +
+        ExtraGrowthNs(before, after, from_, to_);
     return proven_ns > noise_ns ? proven_ns : 0;
   }
 

@@ -10,7 +10,8 @@ namespace proflint {
 struct Difference {
   Change change;
   Work base_work, work;
-  double proven_ns = 0;  // Growth beyond noise and beyond the other operators'; negative if it shrank.
+  double proven_ns =
+      0;  // Growth beyond noise and beyond the other operators'; negative if it shrank.
 
   double grown_ns() const { return change.now - change.base; }
 };

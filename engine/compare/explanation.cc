@@ -27,7 +27,8 @@ std::string Describe(const Difference& part) {
                                                   : std::string_view(what);
   const std::string text = fmt::format("{} {} +{}", kind, name, FormatDuration(part.grown_ns()));
   if (!IsMoreWork(part.base_work, part.work)) return text;
-  return text + (part.base_work.calls == 0 ? " (new)" : " (" + DescribeWork(part.base_work, part.work) + ")");
+  return text + (part.base_work.calls == 0 ? " (new)"
+                                           : " (" + DescribeWork(part.base_work, part.work) + ")");
 }
 
 std::string WhyUnsure(const Judgement& found) {
@@ -38,12 +39,17 @@ std::string WhyUnsure(const Judgement& found) {
                        FormatDuration(found.now->longest_ns));
   }
   if (found.reason == "faster_machine") {
-    return found.calibration < 1
-               ? fmt::format("this CPU is {:.2g} times as fast as the baseline's, which may hide a slowdown", 1 / found.calibration)
-               : "it does more, and the baseline's host was slower or busier, which may hide the cost";
+    return found.calibration < 1 ? fmt::format(
+                                       "this CPU is {:.2g} times as fast as the baseline's, which "
+                                       "may hide a slowdown",
+                                       1 / found.calibration)
+                                 : "it does more, and the baseline's host was slower or busier, "
+                                   "which may hide the cost";
   }
-  return fmt::format("the steps hold different work, so the {} of this run may not be the same unit as "
-                     "the baseline's {}", found.now->steps, found.base->steps);
+  return fmt::format(
+      "the steps hold different work, so the {} of this run may not be the same unit as "
+      "the baseline's {}",
+      found.now->steps, found.base->steps);
 }
 
 }  // namespace
@@ -52,7 +58,8 @@ std::string VerdictOf(const Judgement& found, const Tolerance& tolerance, std::s
   const double base = std::max(found.base->step.ns(), 1.0), now = found.now->step.ns();
   const std::string& phase = found.now->phase;
   const std::string step = phase.empty() ? "step" : phase + " step";
-  const std::string times = fmt::format("{} against {}{}", FormatDuration(now), FormatDuration(base), where);
+  const std::string times =
+      fmt::format("{} against {}{}", FormatDuration(now), FormatDuration(base), where);
   const std::string slower = now >= 2 * base ? fmt::format("takes {:.3g} times as long", now / base)
                                              : "is " + FormatPercent(now / base - 1) + " slower";
   switch (found.outcome) {
@@ -63,39 +70,53 @@ std::string VerdictOf(const Judgement& found, const Tolerance& tolerance, std::s
                            found.now->slow_steps, found.now->steps);
       }
       if (found.reason != "uniform") return text;
-      return text + " No one part or added work accounts for it, so either a change slowed the whole job, "
-                    "or this machine was slower or busier.";
+      return text +
+             " No one part accounts for it, so either a change slowed the whole job, "
+             "or this machine was slower or busier.";
     }
     case kFaster:
       return fmt::format("The {} is {} faster: {}.", step, FormatPercent(1 - now / base), times);
     case kMachineSlower:
-      return fmt::format("The {} {} ({}) for the same work, but so is the machine: {}.", step, slower, times,
-          found.calibration > 1 ? fmt::format("its calibration took {:.2g} times as long", found.calibration)
+      return fmt::format(
+          "The {} {} ({}) for the same work, but so is the machine: {}.", step, slower, times,
+          found.calibration > 1
+              ? fmt::format("its calibration took {:.2g} times as long", found.calibration)
           : tolerance.machine_slowdown > 0
               ? "the configuration allows it " + FormatPercent(tolerance.machine_slowdown)
               : "the baseline's own runs vary as much");
     case kUnsure:
-      return fmt::format("This run cannot be judged. The {} takes {}, but {}.", step, times, WhyUnsure(found));
+      return fmt::format("This run cannot be judged. The {} takes {}, but {}.", step, times,
+                         WhyUnsure(found));
     case kSame:
       break;
   }
+  if (base - now > found.noise_ns) {
+    return fmt::format("The {} is no slower: {}. Noise or the machine may explain the gain.", step,
+                       times);
+  }
   const bool tolerated = now - base > found.noise_ns && now - base < tolerance.threshold * base;
   return fmt::format("No change beyond {}: the {} takes {}.",
-                     tolerated ? "the threshold of " + FormatPercent(tolerance.threshold) : "noise", step, times);
+                     tolerated ? "the threshold of " + FormatPercent(tolerance.threshold) : "noise",
+                     step, times);
 }
 
 std::vector<std::string> CaveatsOf(const Judgement& found) {
   const RunMeasures &base = *found.base, &now = *found.now;
   std::vector<std::string> caveats;
-  if (const std::string work = DescribeWork(WorkOf(base), WorkOf(now)); !work.empty() && base.is_main && now.is_main) {
+  if (const std::string work = DescribeWork(WorkOf(base), WorkOf(now));
+      !work.empty() && base.is_main && now.is_main) {
     caveats.push_back(fmt::format("The work differs: a step has {}.", work));
   }
   if (base.cpu != now.cpu && !base.cpu.empty() && !now.cpu.empty()) {
-    caveats.push_back(fmt::format("The baseline ran on {}, and this run on {}.", base.cpu, now.cpu));
+    caveats.push_back(
+        fmt::format("The baseline ran on {}, and this run on {}.", base.cpu, now.cpu));
   }
   if (base.stalled || now.stalled) {
-    caveats.push_back(fmt::format("Some steps of {} stalled, as on a busy host. They are left out.",
-        !base.stalled ? "this run" : now.stalled ? "both runs" : "the baseline"));
+    caveats.push_back(
+        fmt::format("Stalls show that the host was busy in {}. Steps that escaped them count most.",
+                    !base.stalled ? "this run"
+                    : now.stalled ? "both runs"
+                                  : "the baseline"));
   }
   return caveats;
 }
@@ -110,7 +131,8 @@ std::string NameCulprits(const Judgement& found) {
     for (const Difference& part : found.parts) {
       // Where nothing is proven, the largest stand in.
       const bool counts = !any_proven || IsMoreWork(part.base_work, part.work);
-      if (part.change.what != what || (counts ? part.grown_ns() : part.proven_ns) <= least_ns) continue;
+      if (part.change.what != what || (counts ? part.grown_ns() : part.proven_ns) <= least_ns)
+        continue;
       if (left-- <= 0 || std::ranges::count(named, part.change.name) > 0) continue;
       named.push_back(part.change.name);
       words.push_back(Describe(part));
@@ -121,7 +143,8 @@ std::string NameCulprits(const Judgement& found) {
 
 const Difference* PlaceOfGrowth(const Judgement& found, std::string_view what) {
   const auto first = std::ranges::find_if(found.parts, [&](const Difference& part) {
-    return part.change.what == what && part.proven_ns > std::max(kLeastPlacedShare * found.grown_ns(), 0.0);
+    return part.change.what == what &&
+           part.proven_ns > std::max(kLeastPlacedShare * found.grown_ns(), 0.0);
   });
   return first == found.parts.end() ? nullptr : &*first;
 }

@@ -56,7 +56,9 @@ std::string_view WhySlower(const Judgement& found) {
   if (now.step.extra_ns - base.step.extra_ns > half_ns) return "some_steps";
   if (more_work_ns > half_ns / 2) return "more_work";
   const double proven_ns = Explained(found.parts, [](const Difference& part) {
-    return part.change.name == "host_compute" || part.change.name == "device_compute" ? 0 : part.proven_ns;
+    return part.change.name == "host_compute" || part.change.name == "device_compute"
+               ? 0
+               : part.proven_ns;
   });
   return proven_ns > half_ns ? "part" : "uniform";
 }
@@ -65,7 +67,8 @@ std::string_view WhySlower(const Judgement& found) {
 // this machine's speed. Only the same work is ever put down to the machine.
 double ExpectedNs(std::span<const RunMeasures> baseline, const RunMeasures& base,
                   const RunMeasures& now, const Tolerance& tolerance) {
-  double ns = tolerance.machine_slowdown > 0 ? (1 + tolerance.machine_slowdown) * base.step.usual_ns() : 0;
+  double ns =
+      tolerance.machine_slowdown > 0 ? (1 + tolerance.machine_slowdown) * base.step.usual_ns() : 0;
   for (const RunMeasures& run : baseline) {
     ns = std::max(ns, Factors{Calibration(run, now), 1}.Of(run.step));
   }
@@ -76,7 +79,9 @@ double ExpectedNs(std::span<const RunMeasures> baseline, const RunMeasures& base
 bool HostHidesGrowth(const Judgement& found, double expected_ns, double proven_ns) {
   const RunMeasures &base = *found.base, &now = *found.now;
   const bool more_work = GainedWork(base, now);
-  if (more_work && base.stalled && base.step.host_ns > base.step.device_ns && found.grown_ns() > -base.step.ns() / 2) return true;
+  if (more_work && base.stalled && base.step.host_ns > base.step.device_ns &&
+      found.grown_ns() > -base.step.ns() / 2)
+    return true;
   if (more_work || proven_ns > kStepNoise.host * base.step.ns()) {
     expected_ns = std::min(expected_ns, Factors{UsualRatio(base, now).host, 1}.Of(base.step));
   }
@@ -104,13 +109,16 @@ Judgement JudgeSlowdown(std::span<const RunMeasures> baseline, const RunMeasures
   const double proven_ns = Explained(found.parts, [](const auto& part) { return part.proven_ns; });
   const double usual_ns = now.step.usual_ns() - expected_ns;
   const double extra_ns = ExtraGrowthNs(base.step, now.step, base, now);
-  const bool grew = found.grown_ns() > 0 && found.grown_ns() >= tolerance.threshold * base.step.ns();
+  const bool grew =
+      found.grown_ns() > 0 && found.grown_ns() >= tolerance.threshold * base.step.ns();
 
   const bool steady = IsSteadyGrowth(base.step, now.step, {speed, speed}, found.noise_ns);
-  const bool beyond_noise = (steady ? usual_ns : std::min(usual_ns, 0.0)) + extra_ns > found.noise_ns;
-  const bool explained = proven_ns >= std::min(found.grown_ns() / 2, kStepNoise.host * base.step.ns());
-  if (grew && (beyond_noise || explained)) {
-    const std::string_view reason = WhySlower(found);
+  const bool beyond_noise =
+      (steady ? usual_ns : std::min(usual_ns, 0.0)) + extra_ns > found.noise_ns;
+  const bool explained =
+      proven_ns >= std::min(found.grown_ns() / 2, kStepNoise.host * base.step.ns());
+  const std::string_view reason = WhySlower(found);
+  if (grew && (beyond_noise || explained || (reason == "more_work" && GainedWork(base, now)))) {
     return reason == "some_steps" && now.slow_steps == 1 ? decide(kUnsure, "one_slow_step")
                                                          : decide(kSlower, reason);
   }
@@ -135,6 +143,14 @@ Judgement Judge(std::span<const RunMeasures> baseline, const RunMeasures& now,
   if (found.outcome == kSame && found.grown_ns() < 0) {
     const Tolerance strict{.threshold = tolerance.threshold};
     if (JudgeSlowdown({&now, 1}, base, strict).outcome == kSlower) found.outcome = kFaster;
+  }
+  if (found.outcome == kSlower && found.reason == "uniform") {
+    // No part stands out from the rest, yet they all grew.
+    for (Difference& part : found.parts) {
+      part.change.beyond_noise |= part.change.what != "count" &&
+                                  part.grown_ns() > found.grown_ns() / 20 &&
+                                  part.grown_ns() > kStepNoise.host * part.change.base;
+    }
   }
   const bool passes = found.outcome != kSlower && found.outcome != kUnsure;
   const bool inferred = base.is_main && now.is_main && !(base.marked && now.marked);

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "engine/compare/compare.h"
+#include "engine/model/statistics.h"
 
 namespace proflint {
 namespace {
@@ -66,7 +67,8 @@ double Unlikeness(const RunMeasures& a, const RunMeasures& b) {
   const auto differs = [](const Work& own, const Work& other) { return !IsSameWork(own, other); };
   const auto absent = [](const Work&, const Work& other) { return other.calls == 0; };
   return (ShareOfTime(a, b, differs) + ShareOfTime(b, a, differs) + ShareOfTime(a, b, absent) +
-          ShareOfTime(b, a, absent)) / 4;
+          ShareOfTime(b, a, absent)) /
+         4;
 }
 
 RunMeasures MainPhase(const Report& run) {
@@ -143,18 +145,23 @@ std::string DescribeWork(const Work& before, const Work& after) {
 }
 
 bool RepeatAlike(const RunMeasures& base, const RunMeasures& now) {
-  // Markers are the user's word for what a step is, so there a few witnesses are enough.
-  const double needed = base.marked && now.marked ? 0.1 : 0.5;
-  double before = 0, after = 0, equal = 0;
-  for (const auto& [subject, part] : base.parts) {
-    if ((subject.first != "op" && subject.first != "kernel") || part.work.calls == 0) continue;
-    ++before;
-    equal += AboutEqual(part.work.calls, now.Find(subject).work.calls);
+  const auto runs = [](const auto& part) {
+    return (part.first.first == "op" || part.first.first == "kernel") && part.second.work.calls > 0;
+  };
+  const auto types =
+      std::min(std::ranges::count_if(base.parts, runs), std::ranges::count_if(now.parts, runs));
+  std::vector<double> ratios;
+  for (const auto& part : base.parts) {
+    const double calls = now.Find(part.first).work.calls;
+    if (runs(part) && calls > 0) ratios.push_back(calls / part.second.work.calls);
   }
-  for (const auto& [subject, part] : now.parts) {
-    after += (subject.first == "op" || subject.first == "kernel") && part.work.calls > 0;
-  }
-  return equal >= needed * std::min(before, after) && (after > 0 || before == 0);
+  const auto near = [&](double ratio) {
+    return std::ranges::count_if(ratios, [&](double each) { return AboutEqual(ratio, each); });
+  };
+  if (ratios.empty()) return std::ranges::none_of(base.parts, runs);
+  if (!base.marked || !now.marked) return 2 * near(1) >= types;
+  // Markers are the user's word for what a step is, unless they moved, which scales all calls.
+  return AboutEqual(1, Median(ratios)) || 4 * near(Median(ratios)) < 3 * types;
 }
 
 bool AreOneUnit(const RunMeasures& base, const RunMeasures& now) {

@@ -57,7 +57,8 @@ bool IsNoStall(const Subject& subject, const Measure& part, const RunMeasures& r
   if (subject.second.starts_with("device_") || part.device_ns > part.host_ns) return true;
   const double share = part.usual_ns() / run.step.usual_ns();
   // Time slices recur as steps do, so many may hit one place.
-  if (std::pow(share, std::min(slow_steps, 3.0)) < kChance && (slow_steps > 2 || total_ns > kLongestStallNs)) {
+  if (std::pow(share, std::min(slow_steps, 3.0)) < kChance &&
+      (slow_steps > 2 || total_ns > kLongestStallNs)) {
     return true;
   }
   return (share < 0.5 || subject.first == "cause") &&

@@ -77,7 +77,8 @@ std::string ListOf(std::string_view title, const std::vector<Finding>& findings)
   return ListOf(title, items, false);
 }
 
-std::string Changes(const std::string& heading, const Comparison& comparison, std::span<const TextTable> tables) {
+std::string Changes(const std::string& heading, const Comparison& comparison,
+                    std::span<const TextTable> tables) {
   std::string out = "**" + Escaped(heading) + "**\n\n";
   if (const std::string step = StepChangeText(comparison); !step.empty()) {
     out += "Step: " + Escaped(step) + "\n\n";
@@ -127,7 +128,8 @@ Rendered RenderMarkdown(const Report& report, const Destination&) {
   out += ListOf("Problems with the analysis", problems, false);
   if (report.comparison) {
     out += "### Against the baseline\n\n" +
-           Changes(OutcomeHeading(report), *report.comparison, {{LeadingChanges(*report.comparison)}}) +
+           Changes(OutcomeHeading(report), *report.comparison,
+                   {{LeadingChanges(*report.comparison)}}) +
            ListOf("Fixed", report.comparison->fixed_findings);
   }
   const std::string end =

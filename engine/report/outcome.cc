@@ -23,7 +23,8 @@ std::string StatusText(const Report& report) {
     ++failing;
   }
   if (failing > 0) {
-    return fmt::format("The check failed on {} other than the step's time.", Counted(failing, "finding"));
+    return fmt::format("The check failed on {} other than the step's time.",
+                       Counted(failing, "finding"));
   }
   const Comparison::Outcome outcome = report.comparison->outcome;
   if (outcome != kSlower && outcome != kUnsure) return "The check against the baseline passed.";

@@ -163,8 +163,9 @@ pb::OverviewPage BuildPage(const Report& report) {
 
   pb::OverviewPageAnalysis& analysis = *page.mutable_analysis() = Analysis(report);
   const std::vector<Finding>& findings = report.advice.findings;
-  const bool red = report.comparison ? !Passes(report)
-                                     : !findings.empty() && findings.front().severity == Severity::kError;
+  const bool red = report.comparison
+                       ? !Passes(report)
+                       : !findings.empty() && findings.front().severity == Severity::kError;
   analysis.set_remark_text(
       Printable(Verdict(report) + (report.comparison ? " " + OutcomeText(report) : "")));
   analysis.set_remark_color(red ? "red" : "black");

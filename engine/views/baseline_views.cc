@@ -33,7 +33,7 @@ std::vector<ColumnSpec> ChangeColumns() {
       {"now_ns", kInt, "Its time in a step of this run."},
       {"base_calls", kReal, "Its calls, or the count, in a step of the baseline."},
       {"now_calls", kReal, "The same in this run."},
-      {"beyond_noise", kId, "1 if it changed beyond chance, and beyond what the other operators did."},
+      {"beyond_noise", kId, "1 if neither chance nor the machine's speed explains the change."},
   };
 }
 

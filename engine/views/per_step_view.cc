@@ -39,7 +39,9 @@ double CountElements(std::string_view shapes) {
 class TimeByStep {
  public:
   TimeByStep(const Views& views, std::string_view view)
-      : profile_(views.profile()), plan_(views.steps()), place_of_name_(views.profile().strings.size(), kNone) {
+      : profile_(views.profile()),
+        plan_(views.steps()),
+        place_of_name_(views.profile().strings.size(), kNone) {
     const Table& totals = *views.Find(view);
     const Column &name = totals["name"], &calls = totals["steady_calls"];
     for (size_t row = 0; row < totals.rows() && series_.size() < kCostliest; ++row) {

@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Literal
 
@@ -44,29 +45,31 @@ def check(
         *flags("select", select),
         *flags("ignore", ignore),
     ]
-    with tempfile.TemporaryDirectory(prefix="proflint-") as name:
-        folder = Path(name)
+    with ExitStack() as stack:
         if ray_address is None:
             inputs = ["--", *_local(paths)]
         else:
             from proflint._ray import map_and_merge
 
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="proflint-")))
             inputs = map_and_merge(as_list(paths), rule_flags, ray_address, folder)
+        # Files with no name, which a kill cannot leave behind.
+        data, page = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
         done = run(
             "check",
-            f"--output=json={folder / 'json'}",
-            f"--output=html={folder / 'html'}",
+            f"--output=json=/dev/fd/{data.fileno()}",
+            f"--output=html=/dev/fd/{page.fileno()}",
             f"--fail-on={fail_on}",
             *flags("baseline", baseline),
             *rule_flags,
             *inputs,
+            descriptors=(data.fileno(), page.fileno()),
         )
-        try:
-            data = json.loads((folder / "json").read_bytes())
-            page = (folder / "html").read_text(encoding="utf-8")
-        except OSError as error:
-            raise ProflintError(error_text(done)) from error
-    return Report(data, done.stdout.decode(), page)
+        if not (data.tell() and page.tell()):
+            raise ProflintError(error_text(done))
+        data.seek(0)
+        page.seek(0)
+        return Report(json.load(data), done.stdout.decode(), page.read().decode())
 
 
 def query(sql: str, paths: Paths, *, dataframe: bool | None = None) -> Any:

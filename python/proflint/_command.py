@@ -44,12 +44,15 @@ def flags(name: str, values: Paths | None) -> list[str]:
     return [f"--{name}={value}" for value in as_list(() if values is None else values)]
 
 
-def run(*args: str, cwd: str | None = None) -> subprocess.CompletedProcess[bytes]:
+def run(
+    *args: str, cwd: str | None = None, descriptors: tuple[int, ...] = ()
+) -> subprocess.CompletedProcess[bytes]:
     """Raises unless the command gave a result. It may give one and still exit with 2."""
     try:
         done = subprocess.run(
             [find_binary(), *args],
             cwd=cwd,
+            pass_fds=descriptors,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             check=False,

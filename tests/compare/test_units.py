@@ -48,6 +48,11 @@ def test_marked_steps_may_be_faster_by_doing_less(proflint):
     assert outcome(proflint, job(ops=MODEL[:2], marked=True), job(marked=True)) == "faster"
 
 
+def test_and_by_fusing_nearly_every_operator(proflint):
+    now, base = job(ops=(MODEL[0], "fused", "fused2"), marked=True), job(passes=2, marked=True)
+    assert outcome(proflint, now, base) == "faster"
+
+
 def test_a_marker_that_moved_into_the_loop_makes_nothing_faster(proflint):
     now, base = job(length=4000, marked=True), job(passes=4, marked=True)
     assert outcome(proflint, now, base) == "unsure"

@@ -12,7 +12,7 @@ namespace proflint::cli {
 
 std::vector<std::string> InputsOf(std::span<const std::string> profiles,
                                   const AdvisorOptions& rules) {
-  std::vector<std::string> inputs = {rules.config_path, DiscoverConfig()};
+  std::vector<std::string> inputs = {rules.config_path, DiscoverConfig().value_or("")};
   for (const std::span<const std::string> paths :
        {profiles, std::span(rules.rule_paths), std::span(rules.plugin_paths)}) {
     inputs.insert(inputs.end(), paths.begin(), paths.end());
