@@ -23,8 +23,16 @@ rules:
     message:
       incomparable: &verdict "{verdict}"
       partial: *verdict
-      other_unit: *verdict
-      faster_machine: *verdict
+      other_unit: "{verdict} But the steps hold different work, so they may not be the same unit in both runs."
+      faster_machine: "{verdict} But by its calibration this CPU is faster than the baseline's, which may hide a slowdown."
+      slower_baseline: "{verdict} But the job does more, and the baseline's host was slower or busier, which may hide the cost."
+      few_steps: "{verdict} There are too few steps to tell that from noise."
+      noisy: "{verdict} The steps vary too much to tell that from noise. What grew: {culprits}."
+      one_slow_step: "{verdict} That comes from one slow step, which may or may not recur. What grew: {culprits}."
+      some_steps: "{verdict} Those are means, since only some steps are slow. What grew: {culprits}."
+      uniform: >-
+        {verdict} No one part accounts for it, so either a change slowed the whole job, or this
+        machine was slower or busier. What grew: {culprits}.
       default: "{verdict} What grew: {culprits}."
     fix:
       incomparable: Record both runs the same way, or write a new baseline with proflint snapshot.
@@ -33,9 +41,10 @@ rules:
         Mark the steps in both runs, with profiler.step() in PyTorch, StepTraceAnnotation in JAX or
         an NVTX range named step. If the job has changed on purpose, write a new baseline with
         proflint snapshot.
-      faster_machine: >-
+      faster_machine: &again >-
         Record the baseline again on this kind of machine, while nothing else runs on it. A folder of
         baselines may hold one for each kind.
+      slower_baseline: *again
       few_steps: Record at least 5 steps after warm-up, here and in the baseline.
       noisy: Record more steps, here and in the baseline, or record on a quieter machine.
       one_slow_step: >-

@@ -129,6 +129,8 @@ void CompareFindings(std::span<const Report> baseline, bool savings_doubtful,
   // It has no saving to rank it by, since the other findings already count that time.
   std::stable_partition(findings.begin(), findings.end(), IsRegression);
   for (Finding& finding : findings) {
+    // The rule has the words for why the run does not pass.
+    if (IsRegression(finding)) comparison.verdict = finding.message;
     finding.novelty = NoveltyOf(finding, report, baseline);
     if (savings_doubtful && finding.saving_ns) {
       if (finding.novelty == Novelty::kWorse) finding.novelty = Novelty::kKnown;

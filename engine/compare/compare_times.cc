@@ -20,7 +20,6 @@ constexpr double kLeastPhaseShare = 0.1;
 struct Pair {
   RunMeasures now;
   std::vector<RunMeasures> baseline;
-  std::vector<const Report*> reports;
 };
 
 // A phase that takes a good part of one run, and that the other lacks; null if there is none.
@@ -50,9 +49,7 @@ std::vector<Pair> PairPhases(std::span<const Report> baseline, const Report& rep
     }
     for (Pair& pair : pairs) {
       const auto same = std::ranges::find(before, pair.now.phase, &RunMeasures::phase);
-      if (same == before.end()) continue;
-      pair.baseline.push_back(*same);
-      pair.reports.push_back(&run);
+      if (same != before.end()) pair.baseline.push_back(*same);
     }
   }
   if (gaps.size() == baseline.size() && obstacle.empty()) obstacle = gaps.front();
@@ -88,10 +85,9 @@ void PutTables(const Comparison& comparison, const Judgement& found, const std::
   const Location place = code != nullptr ? found.now->places.at(code->change.name) : Location();
   TableBuilder row(ComparisonColumns());
   row.AddRow({obstacle.empty() ? NameOf(comparison.outcome) : "incomparable", comparison.base_runs,
-              comparison.base_step_ns, comparison.step_ns, comparison.noise_ns,
-              UsualRatio(*found.base, *found.now).host, NameCulprits(found), obstacle, place.file,
-              place.line > 0 ? place.line : kNone, scope != nullptr ? scope->change.name : "",
-              found.reason, comparison.verdict});
+              comparison.base_step_ns, comparison.step_ns, comparison.noise_ns, found.ratio.host,
+              NameCulprits(found), obstacle, place.file, place.line > 0 ? place.line : kNone,
+              scope != nullptr ? scope->change.name : "", found.reason, comparison.verdict});
   PutForJob("comparison", std::move(row), report);
 
   TableBuilder changes(ChangeColumns());
@@ -133,9 +129,8 @@ bool CompareTimes(std::span<const Report> baseline, const Tolerance& tolerance, 
       FloatOps(report) > (1 + tolerance.threshold) * FloatOps(baseline.front())) {
     obstacle = "the graph has more FLOPs, and neither run has steps to time";
   }
-  AddPlaces(report, worst.now);
-  for (size_t run = 0; run < worst.reports.size(); ++run)
-    AddPlaces(*worst.reports[run], worst.baseline[run]);
+  AddPlaces(worst.now);
+  for (RunMeasures& run : worst.baseline) AddPlaces(run);
   Judgement found = Judge(worst.baseline, worst.now, tolerance);
 
   std::string where = report.job.ranks > 1 ? fmt::format(" on rank {}", worst.now.rank) : "";

@@ -26,78 +26,36 @@ std::string Describe(const Difference& part) {
                                 : what == "cause" ? "time in"
                                                   : std::string_view(what);
   const std::string text = fmt::format("{} {} +{}", kind, name, FormatDuration(part.grown_ns()));
-  if (!IsMoreWork(part.base_work, part.work)) return text;
-  return text + (part.base_work.calls == 0 ? " (new)"
-                                           : " (" + DescribeWork(part.base_work, part.work) + ")");
-}
-
-std::string WhyUnsure(const Judgement& found) {
-  if (found.reason == "few_steps") return "there are too few steps to tell that from noise";
-  if (found.reason == "noisy") return "the steps vary too much to tell that from noise";
-  if (found.reason == "one_slow_step") {
-    return fmt::format("that comes from one step that took {} longer, which may or may not recur",
-                       FormatDuration(found.now->longest_ns));
-  }
-  if (found.reason == "faster_machine") {
-    return found.calibration < 1 ? fmt::format(
-                                       "this CPU is {:.2g} times as fast as the baseline's, which "
-                                       "may hide a slowdown",
-                                       1 / found.calibration)
-                                 : "it does more, and the baseline's host was slower or busier, "
-                                   "which may hide the cost";
-  }
-  return fmt::format(
-      "the steps hold different work, so the {} of this run may not be the same unit as "
-      "the baseline's {}",
-      found.now->steps, found.base->steps);
+  return part.more_work.empty() ? text : text + " (" + part.more_work + ")";
 }
 
 }  // namespace
 
 std::string VerdictOf(const Judgement& found, const Tolerance& tolerance, std::string_view where) {
   const double base = std::max(found.base->step.ns(), 1.0), now = found.now->step.ns();
-  const std::string& phase = found.now->phase;
-  const std::string step = phase.empty() ? "step" : phase + " step";
+  const std::string step = found.now->phase.empty() ? "step" : found.now->phase + " step";
   const std::string times =
       fmt::format("{} against {}{}", FormatDuration(now), FormatDuration(base), where);
-  const std::string slower = now >= 2 * base ? fmt::format("takes {:.3g} times as long", now / base)
-                                             : "is " + FormatPercent(now / base - 1) + " slower";
-  switch (found.outcome) {
-    case kSlower: {
-      const std::string text = fmt::format("The {} {}: {}.", step, slower, times);
-      if (found.reason == "some_steps") {
-        return fmt::format("{} That is a mean, since {} of its {} steps are slow.", text,
-                           found.now->slow_steps, found.now->steps);
-      }
-      if (found.reason != "uniform") return text;
-      return text +
-             " No one part accounts for it, so either a change slowed the whole job, "
-             "or this machine was slower or busier.";
-    }
-    case kFaster:
-      return fmt::format("The {} is {} faster: {}.", step, FormatPercent(1 - now / base), times);
-    case kMachineSlower:
-      return fmt::format(
-          "The {} {} ({}) for the same work, but so is the machine: {}.", step, slower, times,
-          found.calibration > 1
-              ? fmt::format("its calibration took {:.2g} times as long", found.calibration)
-          : tolerance.machine_slowdown > 0
-              ? "the configuration allows it " + FormatPercent(tolerance.machine_slowdown)
-              : "the baseline's own runs vary as much");
-    case kUnsure:
-      return fmt::format("This run cannot be judged. The {} takes {}, but {}.", step, times,
-                         WhyUnsure(found));
-    case kSame:
-      break;
+  const std::string change = now >= 2 * base ? fmt::format("takes {:.3g} times as long", now / base)
+                                             : "is " + FormatPercent(std::abs(now / base - 1)) +
+                                                   (now > base ? " slower" : " faster");
+  if (found.outcome == kUnsure)
+    return fmt::format("This run cannot be judged. The {} takes {}.", step, times);
+  if (found.outcome == kSame && std::abs(now - base) > found.noise_ns) {
+    return fmt::format("No change that counts: the {} takes {}, which {}.", step, times,
+                       now > base && now - base < tolerance.threshold * base
+                           ? "is within the threshold of " + FormatPercent(tolerance.threshold)
+                           : "noise or the machine may explain");
   }
-  if (base - now > found.noise_ns) {
-    return fmt::format("The {} is no slower: {}. Noise or the machine may explain the gain.", step,
-                       times);
-  }
-  const bool tolerated = now - base > found.noise_ns && now - base < tolerance.threshold * base;
-  return fmt::format("No change beyond {}: the {} takes {}.",
-                     tolerated ? "the threshold of " + FormatPercent(tolerance.threshold) : "noise",
-                     step, times);
+  if (found.outcome == kSame)
+    return fmt::format("No change beyond noise: the {} takes {}.", step, times);
+  const std::string text = fmt::format("The {} {}: {}.", step, change, times);
+  if (found.outcome != kMachineSlower) return text;
+  return text + " The work is the same, and the machine explains it: " +
+         (found.calibration > 1
+              ? fmt::format("its calibration took {:.2g} times as long.", found.calibration)
+          : tolerance.machine_slowdown > 0 ? "the configuration allows for that."
+                                           : "the baseline's own runs vary as much.");
 }
 
 std::vector<std::string> CaveatsOf(const Judgement& found) {
@@ -130,7 +88,7 @@ std::string NameCulprits(const Judgement& found) {
                             std::pair("scope", 1), std::pair("code", 1)}) {
     for (const Difference& part : found.parts) {
       // Where nothing is proven, the largest stand in.
-      const bool counts = !any_proven || IsMoreWork(part.base_work, part.work);
+      const bool counts = !any_proven || !part.more_work.empty();
       if (part.change.what != what || (counts ? part.grown_ns() : part.proven_ns) <= least_ns)
         continue;
       if (left-- <= 0 || std::ranges::count(named, part.change.name) > 0) continue;

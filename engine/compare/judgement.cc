@@ -9,15 +9,11 @@ namespace {
 
 using enum Comparison::Outcome;
 
-constexpr int kLeastSteps = 3;
+constexpr size_t kLeastSteps = 3;
 // What a step varies by between processes. An accelerator is not shared, so it varies less.
 constexpr Factors kStepNoise = {.host = 0.1, .device = 0.03};
 // What cold caches add to a step after an interruption.
 constexpr double kColdCachesNs = 0.5e6;
-
-bool GainedWork(const RunMeasures& base, const RunMeasures& now) {
-  return base.is_main && IsMoreWork(WorkOf(base), WorkOf(now));
-}
 
 // The same CPU is sometimes slow when it is calibrated, so only another one counts as faster.
 double Calibration(const RunMeasures& base, const RunMeasures& now) {
@@ -35,103 +31,83 @@ const RunMeasures& MedianRun(std::span<const RunMeasures> baseline) {
   return *runs[(runs.size() - 1) / 2];
 }
 
-// Each kind splits the same time another way, so kinds are not added up. Ranges nest.
+// Each kind splits the same time another way, so kinds are not added up. Ranges nest. Compute is
+// all operators together, and so no part.
 double Explained(std::span<const Difference> parts, auto ns_of) {
-  double causes = 0, ops = 0, range = 0;
+  std::map<std::string_view, double> by_kind;
   for (const Difference& part : parts) {
+    if (part.change.what == "cause" && part.change.name.ends_with("_compute")) continue;
     const double ns = std::max(ns_of(part), 0.0);
-    if (part.change.what == "cause") causes += ns;
-    if (part.change.what == "op") ops += ns;
-    if (part.change.what == "range") range = std::max(range, ns);
+    double& sum = by_kind[part.change.what];
+    sum = part.change.what == "range" ? std::max(sum, ns) : sum + ns;
   }
-  return std::max({causes, ops, range});
+  return std::max({by_kind["cause"], by_kind["op"], by_kind["range"]});
 }
 
-std::string_view WhySlower(const Judgement& found) {
-  const RunMeasures &base = *found.base, &now = *found.now;
-  const double half_ns = found.grown_ns() / 2;
-  const double more_work_ns = Explained(found.parts, [](const Difference& part) {
-    return IsMoreWork(part.base_work, part.work) ? part.grown_ns() : 0;
-  });
-  if (now.step.extra_ns - base.step.extra_ns > half_ns) return "some_steps";
-  if (more_work_ns > half_ns / 2) return "more_work";
-  const double proven_ns = Explained(found.parts, [](const Difference& part) {
-    return part.change.name == "host_compute" || part.change.name == "device_compute"
-               ? 0
-               : part.proven_ns;
-  });
-  return proven_ns > half_ns ? "part" : "uniform";
-}
-
-// The longest usual step that the machine may account for: that of the slowest baseline run, at
-// this machine's speed. Only the same work is ever put down to the machine.
-double ExpectedNs(std::span<const RunMeasures> baseline, const RunMeasures& base,
-                  const RunMeasures& now, const Tolerance& tolerance) {
-  double ns =
-      tolerance.machine_slowdown > 0 ? (1 + tolerance.machine_slowdown) * base.step.usual_ns() : 0;
-  for (const RunMeasures& run : baseline) {
-    ns = std::max(ns, Factors{Calibration(run, now), 1}.Of(run.step));
-  }
-  return GainedWork(base, now) ? std::min(ns, base.step.usual_ns()) : ns;
-}
-
-// Whether a step that is no longer than the baseline's owes that to a faster or quieter host.
-bool HostHidesGrowth(const Judgement& found, double expected_ns, double proven_ns) {
-  const RunMeasures &base = *found.base, &now = *found.now;
-  const bool more_work = GainedWork(base, now);
-  if (more_work && base.stalled && base.step.host_ns > base.step.device_ns &&
-      found.grown_ns() > -base.step.ns() / 2)
-    return true;
-  if (more_work || proven_ns > kStepNoise.host * base.step.ns()) {
-    expected_ns = std::min(expected_ns, Factors{UsualRatio(base, now).host, 1}.Of(base.step));
-  }
-  return now.step.ns() - expected_ns - base.step.extra_ns > found.noise_ns &&
-         expected_ns < (1 - kStepNoise.host) * base.step.usual_ns();
-}
-
-// Whether `now` is slower than the baseline; kSame also stands for faster.
 Judgement JudgeSlowdown(std::span<const RunMeasures> baseline, const RunMeasures& now,
                         const Tolerance& tolerance) {
   const RunMeasures& base = MedianRun(baseline);
-  const double expected_ns = ExpectedNs(baseline, base, now, tolerance);
-  const double speed = expected_ns / std::max(base.step.usual_ns(), 1.0);
-  const double own_noise_ns =
-      kStepNoise.Of(base.step) + kStepNoise.host * base.step.extra_ns + CacheNoiseNs(base);
   Judgement found{.base = &base,
                   .now = &now,
-                  .noise_ns = speed * own_noise_ns,
                   .calibration = Calibration(base, now),
-                  .parts = FindDifferences(baseline, base, now)};
+                  .ratio = UsualRatio(base, now)};
   const auto decide = [&](Comparison::Outcome outcome, std::string_view reason = "") {
     std::tie(found.outcome, found.reason) = std::tie(outcome, reason);
     return std::move(found);
   };
-  const double proven_ns = Explained(found.parts, [](const auto& part) { return part.proven_ns; });
-  const double usual_ns = now.step.usual_ns() - expected_ns;
-  const double extra_ns = ExtraGrowthNs(base.step, now.step, base, now);
-  const bool grew =
-      found.grown_ns() > 0 && found.grown_ns() >= tolerance.threshold * base.step.ns();
+  const double base_ns = std::max(base.step.usual_ns(), 1.0), grown_ns = found.grown_ns();
 
-  const bool steady = IsSteadyGrowth(base.step, now.step, {speed, speed}, found.noise_ns);
-  const bool beyond_noise =
-      (steady ? usual_ns : std::min(usual_ns, 0.0)) + extra_ns > found.noise_ns;
-  const bool explained =
-      proven_ns >= std::min(found.grown_ns() / 2, kStepNoise.host * base.step.ns());
-  const std::string_view reason = WhySlower(found);
-  if (grew && (beyond_noise || explained || (reason == "more_work" && GainedWork(base, now)))) {
-    return reason == "some_steps" && now.slow_steps == 1 ? decide(kUnsure, "one_slow_step")
-                                                         : decide(kSlower, reason);
+  // The machine may account for a step as long as the slowest baseline run's, at this machine's
+  // speed, but only for the same work.
+  const bool more_work = base.is_main && IsMoreWork(WorkOf(base), WorkOf(now));
+  double expected_ns =
+      tolerance.machine_slowdown > 0 ? (1 + tolerance.machine_slowdown) * base_ns : 0;
+  for (const RunMeasures& run : baseline) {
+    expected_ns = std::max(expected_ns, Factors{Calibration(run, now), 1}.Of(run.step));
   }
-  if (HostHidesGrowth(found, expected_ns, proven_ns)) return decide(kUnsure, "faster_machine");
+  if (more_work) expected_ns = std::min(expected_ns, base_ns);
+  const double own_noise_ns =
+      kStepNoise.Of(base.step) + kStepNoise.host * base.step.extra_ns + base.cache_noise_ns();
+  found.noise_ns = own_noise_ns * expected_ns / base_ns;
+
+  // Stalls stretch long operators and spare short ones, so the median ratio does not show them.
+  Factors ratio = found.ratio;
+  if (now.stalled) ratio.host = std::max(ratio.host, now.step.usual_ns() / base_ns);
+  found.parts = FindDifferences(baseline, found, ratio);
+  const double proven_ns =
+      Explained(found.parts, [](const Difference& part) { return part.proven_ns; });
+  const bool by_work = grown_ns / 4 < Explained(found.parts, [](const Difference& part) {
+                         return part.more_work.empty() ? 0 : part.grown_ns();
+                       });
+  const bool by_parts = proven_ns >= std::min(grown_ns / 2, kStepNoise.host * base.step.ns());
+  const bool grew = grown_ns > 0 && grown_ns >= tolerance.threshold * base.step.ns();
+  if (grew && (by_parts || (by_work && more_work) ||
+               SureGrowthNs(base.step, now.step, expected_ns, found) > found.noise_ns)) {
+    if (now.step.extra_ns - base.step.extra_ns > grown_ns / 2) {
+      return now.slow_steps > 1 ? decide(kSlower, "some_steps") : decide(kUnsure, "one_slow_step");
+    }
+    if (by_work || proven_ns > grown_ns / 2) return decide(kSlower, "part");
+    found.parts = FindDifferences(baseline, found, {});
+    return decide(kSlower, "uniform");
+  }
+
+  // A step that is no longer may owe that to a faster or quieter host.
+  const bool does_more = more_work || proven_ns > kStepNoise.host * base.step.ns();
+  const double due_ns =
+      std::min(expected_ns, does_more ? Factors{found.ratio.host, 1}.Of(base.step) : base_ns);
+  if ((due_ns < base_ns - own_noise_ns &&
+       now.step.ns() - base.step.extra_ns - due_ns > found.noise_ns) ||
+      (does_more && base.stalled && base.step.host_ns > base.step.device_ns &&
+       grown_ns > -base_ns / 2)) {
+    return decide(kUnsure, does_more ? "slower_baseline" : "faster_machine");
+  }
   if (!grew) return decide(kSame);
-  if (usual_ns + extra_ns > found.noise_ns + kColdCachesNs) return decide(kUnsure, "noisy");
-  if (usual_ns <= found.noise_ns && now.step.usual_ns() - base.step.usual_ns() > own_noise_ns) {
+  const double unexplained_ns = now.step.usual_ns() - expected_ns - found.noise_ns;
+  if (unexplained_ns > kColdCachesNs) return decide(kUnsure, "noisy");
+  if (unexplained_ns <= 0 && now.step.usual_ns() - base_ns > own_noise_ns)
     return decide(kMachineSlower);
-  }
-  int base_steps = 0;
-  for (const RunMeasures& run : baseline) base_steps += run.steps;
-  const bool few = now.is_main && !now.averaged && std::min(base_steps, now.steps) < kLeastSteps;
-  return few ? decide(kUnsure, "few_steps") : decide(kSame);
+  const bool few = std::min<size_t>(base.steps * baseline.size(), now.steps) < kLeastSteps;
+  return few && now.is_main && !now.averaged ? decide(kUnsure, "few_steps") : decide(kSame);
 }
 
 }  // namespace
@@ -140,17 +116,9 @@ Judgement Judge(std::span<const RunMeasures> baseline, const RunMeasures& now,
                 const Tolerance& tolerance) {
   Judgement found = JudgeSlowdown(baseline, now, tolerance);
   const RunMeasures& base = *found.base;
-  if (found.outcome == kSame && found.grown_ns() < 0) {
-    const Tolerance strict{.threshold = tolerance.threshold};
-    if (JudgeSlowdown({&now, 1}, base, strict).outcome == kSlower) found.outcome = kFaster;
-  }
-  if (found.outcome == kSlower && found.reason == "uniform") {
-    // No part stands out from the rest, yet they all grew.
-    for (Difference& part : found.parts) {
-      part.change.beyond_noise |= part.change.what != "count" &&
-                                  part.grown_ns() > found.grown_ns() / 20 &&
-                                  part.grown_ns() > kStepNoise.host * part.change.base;
-    }
+  if (found.outcome == kSame && found.grown_ns() < 0 &&
+      JudgeSlowdown({&now, 1}, base, {tolerance.threshold}).outcome == kSlower) {
+    found.outcome = kFaster;
   }
   const bool passes = found.outcome != kSlower && found.outcome != kUnsure;
   const bool inferred = base.is_main && now.is_main && !(base.marked && now.marked);

@@ -1,24 +1,40 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "engine/compare/compare.h"
-#include "engine/compare/differences.h"
+#include "engine/compare/run_measures.h"
 
 namespace proflint {
 
+// What a time is multiplied by, or what share of it is noise.
+struct Factors {
+  double host = 1, device = 1;
+
+  double Of(const Measure& time) const { return host * time.host_ns + device * time.device_ns; }
+};
+
+struct Difference {
+  Change change;
+  std::string more_work;  // "4 times the FLOPs"; empty if it gained none.
+  double proven_ns = 0;   // Its growth, if that is beyond noise.
+
+  double grown_ns() const { return change.now - change.base; }
+};
+
 // The outcome for one phase of one rank.
 struct Judgement {
-  Comparison::Outcome outcome = Comparison::Outcome::kSame;
-  // Why it is slower or unsure: a key of the gate's fixes in rules/steps-regression.yaml.
-  std::string_view reason;
   const RunMeasures* base = nullptr;  // The baseline's median run.
   const RunMeasures* now = nullptr;
+  Comparison::Outcome outcome = Comparison::Outcome::kSame;
+  std::string_view reason;  // Why it is slower or unsure: a key of the gate's messages.
   double noise_ns = 0;
-  double calibration = 1;  // What this machine multiplies the times of that run by.
-  std::vector<Difference> parts;
+  double calibration = 1;         // What this machine multiplies the times of that run by.
+  Factors ratio;                  // The median one of the operators whose work is the same.
+  std::vector<Difference> parts;  // By `what`; within each, the largest first.
 
   double grown_ns() const { return now->step.ns() - base->step.ns(); }
 };
@@ -26,5 +42,14 @@ struct Judgement {
 // The result points into the arguments.
 Judgement Judge(std::span<const RunMeasures> baseline, const RunMeasures& now,
                 const Tolerance& tolerance);
+
+// In differences.cc.
+Factors UsualRatio(const RunMeasures& from, const RunMeasures& to);
+// How much more than `expected_ns` a thing takes even in its fastest steps, extra time included.
+double SureGrowthNs(const Measure& before, const Measure& after, double expected_ns,
+                    const Judgement& runs);
+// Growth counts as proven only beyond `ratio`, and beyond every run of the baseline.
+std::vector<Difference> FindDifferences(std::span<const RunMeasures> baseline,
+                                        const Judgement& runs, const Factors& ratio);
 
 }  // namespace proflint

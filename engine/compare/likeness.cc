@@ -30,18 +30,6 @@ std::string Hardware(const JobFacts& job) {
   return fmt::format("{} x {}", job.devices, job.device.empty() ? "accelerator" : job.device);
 }
 
-bool AreOneRecording(const Report& base, const Report& now) {
-  const auto cells = [](const Report& run) {
-    const Table& steps = *run.tables.Find("steps");
-    std::vector<int64_t> all;
-    for (size_t row = 0; row < steps.rows(); ++row) {
-      all.insert(all.end(), {steps["dur_ns"].Int(row), steps["ops"].Int(row)});
-    }
-    return all;
-  };
-  return cells(base) == cells(now);
-}
-
 // The most telling amount that both runs know and that differs; null if there is none.
 const auto* FirstDifference(const Work& before, const Work& after) {
   const auto found = std::ranges::find_if(kAmounts, [&](const auto& each) {
@@ -51,24 +39,20 @@ const auto* FirstDifference(const Work& before, const Work& after) {
   return found == kAmounts.end() ? nullptr : &*found;
 }
 
-// The share of the operators' time in `run` for which `holds(own, other's)`. 0 with no operators.
-double ShareOfTime(const RunMeasures& run, const RunMeasures& other, auto holds) {
-  double all_ns = 0, held_ns = 0;
-  for (const auto& [subject, own] : run.parts) {
-    if (subject.first != "op") continue;
-    all_ns += own.mean_ns;
-    if (holds(own.work, other.Find(subject).work)) held_ns += own.mean_ns;
-  }
-  return all_ns > 0 ? held_ns / all_ns : 0;
-}
-
 // From 0 for the same work, over 1/2 for the same operators with other work, to 1.
 double Unlikeness(const RunMeasures& a, const RunMeasures& b) {
-  const auto differs = [](const Work& own, const Work& other) { return !IsSameWork(own, other); };
-  const auto absent = [](const Work&, const Work& other) { return other.calls == 0; };
-  return (ShareOfTime(a, b, differs) + ShareOfTime(b, a, differs) + ShareOfTime(a, b, absent) +
-          ShareOfTime(b, a, absent)) /
-         4;
+  double sum = 0;
+  for (const auto& [run, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
+    double all_ns = 1, unlike_ns = 0;
+    for (const auto& [subject, own] : run->parts) {
+      if (subject.first != "op") continue;
+      const Work work = other->Find(subject).work;
+      all_ns += own.mean_ns;
+      if (!IsSameWork(own.work, work)) unlike_ns += work.calls == 0 ? own.mean_ns : own.mean_ns / 2;
+    }
+    sum += unlike_ns / all_ns;
+  }
+  return sum / 2;
 }
 
 RunMeasures MainPhase(const Report& run) {
@@ -106,16 +90,16 @@ std::string Obstacle(const Report& base, const Report& now) {
 }
 
 std::string WhyPartial(const Report& base, const Report& now) {
-  for (const Report* run : {&now, &base}) {
-    for (size_t row = 0; row < ProfileOf(*run).rows(); ++row) {
-      const Column& partial = ProfileOf(*run)["partial"];
-      if (partial.IsNull(row)) continue;
-      if (AreOneRecording(base, now)) return "";
-      return fmt::format("{} is partial, since {}", run == &now ? "this run" : "the baseline",
-                         partial.Text(row));
-    }
-  }
-  return "";
+  const auto why = [](const Report& run) {
+    const Column& partial = ProfileOf(run)["partial"];
+    size_t row = 0;
+    while (row + 1 < ProfileOf(run).rows() && partial.IsNull(row)) ++row;
+    return std::string(partial.Text(row));
+  };
+  const std::string before = why(base), here = why(now);
+  if (!before.empty() && !here.empty() && base.job.step_ns == now.job.step_ns) return "";
+  if (!here.empty()) return "this run is partial, since " + here;
+  return before.empty() ? "" : "the baseline is partial, since " + before;
 }
 
 bool IsSameWork(const Work& before, const Work& after) {

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "engine/compare/step_times.h"
-
 namespace proflint {
 namespace {
 
@@ -51,7 +49,6 @@ void AddTotals(const Report& run, const char* what, std::string_view view, RunMe
 // One disturbed step moves a mean, so medians replace the means wherever they were kept.
 void UseMedians(const Report& run, RunMeasures& measures) {
   const Table& table = *run.tables.Find("per_step");
-  const auto steps = static_cast<size_t>(SteadySteps(run, measures.rank));
   int stalled_types = 0;
   for (const size_t row : RowsOf(table, measures.rank)) {
     const auto at = [&](std::string_view column) { return Number(table, column, row); };
@@ -59,9 +56,7 @@ void UseMedians(const Report& run, RunMeasures& measures) {
     Measure& part = measures.parts[{what, std::string(table["name"].Text(row))}];
     part.host_ns = at("host_ns");
     part.device_ns = at("device_ns");
-    part.least_ns = std::min(at("least_ns"), part.usual_ns());
-    part.error_ns =
-        ErrorOfMedian(std::hypot(at("host_deviation_ns"), at("device_deviation_ns")), steps);
+    part.fast_ns = std::min(at("least_ns"), part.usual_ns());
     part.work.elements = at("elements");
     part.work.bytes = at("bytes");
     stalled_types += what == "op" && at("stalled_ns") > 0;
@@ -85,7 +80,8 @@ void AddRecurring(const Column& dur, std::span<const size_t> warmup, std::vector
 
 std::vector<RunMeasures> MeasureRank(const Report& run, size_t place) {
   const Table &profile = *run.tables.Find("profile"), &steps = *run.tables.Find("steps");
-  RunMeasures common{.rank = static_cast<int>(profile["rank"].Int(place)),
+  RunMeasures common{.run = &run,
+                     .rank = static_cast<int>(profile["rank"].Int(place)),
                      .marked = profile["step_origin"].Text(place) == "markers",
                      .averaged = profile["averaged"].Int(place) == 1};
   const Table& machine = *run.tables.Find("machine");
@@ -126,8 +122,9 @@ std::vector<RunMeasures> MeasureRank(const Report& run, size_t place) {
 
 // Time in a library counts for the user's function that called it. A function is known by its file
 // and name, since an edit above it moves its line.
-void AddPlaces(const Report& run, RunMeasures& measures) {
+void AddPlaces(RunMeasures& measures) {
   if (!measures.is_main) return;
+  const Report& run = *measures.run;
   AddTotals(run, "scope", "scope", measures);
   const Table& code = *run.tables.Find("code");
   const double steps = SteadySteps(run, measures.rank);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,8 +27,7 @@ struct Measure {
   double host_ns = 0, device_ns = 0;  // In a usual step.
   double extra_ns = 0;                // What only some steps pay, spread over all. No stalls.
   double mean_ns = 0;                 // With stalls.
-  double error_ns = 0;                // The standard error of the usual time.
-  std::optional<double> least_ns;     // In its fastest step. Unknown where only a total was kept.
+  std::optional<double> fast_ns;      // In its fastest steps. Unknown where only a total was kept.
   Work work;
 
   double usual_ns() const { return host_ns + device_ns; }
@@ -38,6 +39,7 @@ using Subject = std::pair<std::string, std::string>;
 
 // The steps of one phase on one rank.
 struct RunMeasures {
+  const Report* run = nullptr;
   int rank = 0;
   std::string phase;
   bool is_main = false;  // Only the phase that rules judge by has parts other than causes.
@@ -53,16 +55,20 @@ struct RunMeasures {
   std::string cpu, calibration;
   double calibration_ns = 0;
 
+  // What the state of the caches alone changes in a step, which matters if the step is short.
+  double cache_noise_ns() const { return std::min(0.2 * step.host_ns, 0.2e6); }
   // What the run lacks took no time.
   Measure Find(const Subject& subject) const {
     const auto found = parts.find(subject);
-    return found == parts.end() ? Measure{.least_ns = 0} : found->second;
+    return found == parts.end() ? Measure{.fast_ns = 0} : found->second;
   }
 };
 
 // `place` counts the run's ranks from 0. The main phase comes first; with no steps there is none.
 std::vector<RunMeasures> MeasureRank(const Report& run, size_t place);
 // Adds the scopes and functions, which only say where a change lies.
-void AddPlaces(const Report& run, RunMeasures& measures);
+void AddPlaces(RunMeasures& measures);
+// Measures the step, its causes and its counts over these rows of `steps`, after the operators.
+void MeasureSteps(const Table& steps, std::span<const size_t> rows, RunMeasures& run);
 
 }  // namespace proflint

@@ -1,7 +1,8 @@
-#include "engine/compare/step_times.h"
+// Tells a usual step from stalls, and from a cost that only some steps pay.
 
 #include <algorithm>
 
+#include "engine/compare/run_measures.h"
 #include "engine/model/statistics.h"
 #include "engine/model/vocabulary.h"
 
@@ -14,7 +15,6 @@ constexpr double kSlowStepRatio = 1.2;
 // A stall is a few of the scheduler's time slices. A lone one may also be a garbage collection or a
 // container's used-up quota.
 constexpr double kShortestStallNs = 1e6, kLongestStallNs = 15e6, kLongestLoneStallNs = 100e6;
-constexpr double kChance = 0.001;
 
 std::vector<double> Cells(const Column& column, Rows rows) {
   std::vector<double> cells;
@@ -23,11 +23,10 @@ std::vector<double> Cells(const Column& column, Rows rows) {
 }
 
 Measure Over(const Column& column, Rows all, Rows usual) {
-  const std::vector<double> every = Cells(column, all), cells = Cells(column, usual);
-  return {.host_ns = Median(cells),
-          .mean_ns = Mean(every),
-          .error_ns = ErrorOfMedian(RobustDeviation(cells), cells.size()),
-          .least_ns = std::ranges::min(every)};
+  const std::vector<double> cells = Cells(column, all);
+  return {.host_ns = Median(Cells(column, usual)),
+          .mean_ns = Mean(cells),
+          .fast_ns = Percentile(cells, 0.25)};
 }
 
 void MeasureCauses(const Table& steps, Rows all, Rows usual, RunMeasures& run) {
@@ -43,26 +42,21 @@ void MeasureCauses(const Table& steps, Rows all, Rows usual, RunMeasures& run) {
   }
 }
 
-// What a part takes beyond its usual time. One that stalls in most steps is usual in its fastest.
-double ExcessNs(const Measure& part) {
-  return part.mean_ns - std::min(part.usual_ns(), part.least_ns.value_or(part.mean_ns));
-}
-
-// Stalls hit whatever runs on the host. So if slow steps lose their time in one part, and chance
-// does not explain that, the job itself spends it there.
-bool IsNoStall(const Subject& subject, const Measure& part, const RunMeasures& run, double total_ns,
-               double slow_steps) {
-  if (subject.first == "range" || subject.second == "host_compute") return false;
-  if (ExcessNs(part) * run.steps < total_ns * 2 / 3) return false;
-  if (subject.second.starts_with("device_") || part.device_ns > part.host_ns) return true;
+// Stalls hit whatever runs on the host. So where slow steps lose most of their time in one part, on
+// a device, in what is usually short or for longer than a stall, the job itself spends it there.
+double OwnExcessNs(const Subject& subject, const Measure& part, const RunMeasures& run,
+                   double total_ns, size_t slow_steps) {
+  const double excess_ns = (part.mean_ns - part.fast_ns.value_or(part.mean_ns)) * run.steps;
   const double share = part.usual_ns() / run.step.usual_ns();
-  // Time slices recur as steps do, so many may hit one place.
-  if (std::pow(share, std::min(slow_steps, 3.0)) < kChance &&
-      (slow_steps > 2 || total_ns > kLongestStallNs)) {
-    return true;
-  }
-  return (share < 0.5 || subject.first == "cause") &&
-         total_ns / slow_steps > (slow_steps > 1 ? kLongestStallNs : kLongestLoneStallNs);
+  if (excess_ns < total_ns * 2 / 3 || subject.first == "range" || subject.second == "host_compute")
+    return 0;
+  const bool on_device = subject.second.starts_with("device_");
+  const bool unlikely =
+      share < 0.1 && slow_steps > 1 && (slow_steps > 2 || total_ns > kLongestStallNs);
+  const bool too_long =
+      (share < 0.5 || subject.first == "cause") &&
+      total_ns / slow_steps > (slow_steps > 1 ? kLongestStallNs : kLongestLoneStallNs);
+  return on_device || unlikely || too_long ? std::min(excess_ns, total_ns) : 0;
 }
 
 void FindExtraTime(const Table& steps, Rows usual, Rows slow, RunMeasures& run) {
@@ -86,9 +80,9 @@ void FindExtraTime(const Table& steps, Rows usual, Rows slow, RunMeasures& run) 
     take(with_more_calls, Median(with_more_calls) * with_more_calls.size());
   }
   const double total_ns = Mean(excess) * excess.size();
+  if (excess.size() > 1 && Mean(excess) > kLongestLoneStallNs) take(excess, total_ns);
   for (const auto& [subject, part] : run.parts) {
-    if (!IsNoStall(subject, part, run, total_ns, excess.size())) continue;
-    take(excess, std::min(total_ns, ExcessNs(part) * run.steps));
+    take(excess, OwnExcessNs(subject, part, run, total_ns, excess.size()));
   }
   for (auto& [subject, part] : run.parts) {
     const double extra_ns = std::min(part.mean_ns - part.usual_ns(), run.step.extra_ns);
@@ -97,11 +91,6 @@ void FindExtraTime(const Table& steps, Rows usual, Rows slow, RunMeasures& run) 
 }
 
 }  // namespace
-
-double ErrorOfMedian(double deviation, size_t values) {
-  constexpr double kMedianError = 1.2533;  // In standard errors of the mean.
-  return kMedianError * deviation / std::sqrt(std::max<size_t>(values, 1));
-}
 
 void MeasureSteps(const Table& steps, Rows rows, RunMeasures& run) {
   const Column& dur = steps["dur_ns"];
