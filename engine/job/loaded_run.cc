@@ -1,9 +1,11 @@
 #include "engine/job/loaded_run.h"
 
 #include <algorithm>
+#include <iterator>
 #include <mutex>
 
 #include "engine/io/progress.h"
+#include "engine/job/partial_run.h"
 #include "engine/job/rank_numbers.h"
 #include "engine/model/parallel.h"
 #include "engine/model/status.h"
@@ -15,7 +17,8 @@ namespace {
 
 class AllRanks final : public TableSource {
  public:
-  AllRanks(std::vector<Profile> profiles, const Focus& focus) : profiles_(std::move(profiles)) {
+  AllRanks(std::vector<Profile> profiles, std::string partial, const Focus& focus)
+      : profiles_(std::move(profiles)), partial_(std::move(partial)) {
     for (const Profile& profile : profiles_) {
       views_.push_back(std::make_unique<Views>(profile, "", focus));
     }
@@ -24,13 +27,17 @@ class AllRanks final : public TableSource {
   std::vector<std::string> Names() const override { return first().Names(); }
 
   const Table* Find(std::string_view name) const override {
-    if (views_.size() == 1 || first().Find(name) == nullptr) return first().Find(name);
+    const bool is_profile = name == "profile";
+    if ((views_.size() == 1 && !is_profile) || first().Find(name) == nullptr) {
+      return first().Find(name);
+    }
     const std::scoped_lock lock(mutex_);
     if (joined_.Find(name) == nullptr) {
       std::vector<const Table*> parts;
       parts.reserve(views_.size());
       for (const auto& views : views_) parts.push_back(views->Find(name));
-      joined_.Put(std::string(name), Concatenate(parts));
+      Table all = Concatenate(parts);
+      joined_.Put(std::string(name), is_profile ? WithPartial(all, partial_) : std::move(all));
     }
     return joined_.Find(name);
   }
@@ -39,6 +46,7 @@ class AllRanks final : public TableSource {
   const Views& first() const { return *views_.front(); }
 
   std::vector<Profile> profiles_;
+  std::string partial_;
   std::vector<std::unique_ptr<Views>> views_;
   mutable std::mutex mutex_;
   mutable TableSet joined_;
@@ -56,17 +64,18 @@ absl::StatusOr<LoadedRun> LoadRun(std::span<const std::string> paths, const Limi
     loaded[part] = LoadPart(plan.parts[part], ThreadsForEach(parts, jobs));
   });
 
-  LoadedRun run{.diagnostics = std::move(plan.diagnostics)};
   std::vector<Profile> profiles;
-  for (auto& part : loaded) {
-    if (!part.ok()) {
-      run.diagnostics.push_back({Severity::kError, std::string(part.status().message())});
-      continue;
+  for (size_t part = 0; part < parts; ++part) {
+    if (loaded[part].ok()) {
+      std::ranges::move(*loaded[part], std::back_inserter(profiles));
+    } else {
+      NoteLostPart(part, loaded[part].status(), plan);
     }
-    for (Profile& profile : *part) profiles.push_back(std::move(profile));
   }
   if (profiles.empty()) return loaded.front().status();
+  std::string partial = WhyPartial(plan, profiles);
 
+  LoadedRun run{.diagnostics = std::move(plan.diagnostics)};
   std::vector<std::optional<int>> stated;
   stated.reserve(profiles.size());
   for (const Profile& profile : profiles) stated.push_back(profile.rank);
@@ -78,7 +87,7 @@ absl::StatusOr<LoadedRun> LoadRun(std::span<const std::string> paths, const Limi
   }
   std::sort(profiles.begin(), profiles.end(),
             [](const Profile& a, const Profile& b) { return a.rank < b.rank; });
-  run.tables = std::make_unique<AllRanks>(std::move(profiles), focus);
+  run.tables = std::make_unique<AllRanks>(std::move(profiles), std::move(partial), focus);
   return run;
 }
 

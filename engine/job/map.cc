@@ -9,6 +9,7 @@
 #include "engine/io/folder.h"
 #include "engine/io/progress.h"
 #include "engine/job/map_rank.h"
+#include "engine/job/partial_run.h"
 #include "engine/job/snapshot.h"
 #include "engine/model/parallel.h"
 #include "engine/model/status.h"
@@ -17,7 +18,8 @@
 namespace proflint {
 namespace {
 
-absl::StatusOr<MappedRun> MergeSnapshots(std::span<const InputFile> files) {
+absl::StatusOr<MappedRun> MergeSnapshots(std::span<const InputFile> files,
+                                         bool from_folder = false) {
   MappedRun run;
   std::set<int> stated;
   for (const InputFile& file : files) {
@@ -32,6 +34,7 @@ absl::StatusOr<MappedRun> MergeSnapshots(std::span<const InputFile> files) {
       run.ranks.push_back(std::move(rank));
     }
   }
+  MarkMergedIfPartial(run.ranks, files.size(), from_folder);
   NumberAndSort(run.ranks);
   return run;
 }
@@ -45,7 +48,7 @@ absl::StatusOr<std::vector<MappedRank>> MapPart(const RunPart& part, const Advis
   return ranks;
 }
 
-absl::StatusOr<MappedRun> MapProfiles(const RunPlan& plan, const Advisor& advisor,
+absl::StatusOr<MappedRun> MapProfiles(RunPlan plan, const Advisor& advisor,
                                       const MapOptions& options) {
   const Progress progress(plan.stored_bytes);
   const size_t parts = plan.parts.size();
@@ -56,18 +59,18 @@ absl::StatusOr<MappedRun> MapProfiles(const RunPlan& plan, const Advisor& adviso
     mapped[part] = MapPart(plan.parts[part], advisor, ThreadsForEach(at_once, options.jobs));
   });
 
-  MappedRun run{.diagnostics = plan.diagnostics};
-  for (const RunPart& part : plan.parts) {
-    for (const InputFile& file : part.files) run.files.insert(file.name());
-  }
-  for (auto& part : mapped) {
-    if (part.ok()) {
-      std::move(part->begin(), part->end(), std::back_inserter(run.ranks));
+  MappedRun run;
+  for (size_t part = 0; part < parts; ++part) {
+    for (const InputFile& file : plan.parts[part].files) run.files.insert(file.name());
+    if (mapped[part].ok()) {
+      std::ranges::move(*mapped[part], std::back_inserter(run.ranks));
     } else {
-      run.diagnostics.push_back({Severity::kError, std::string(part.status().message())});
+      NoteLostPart(part, mapped[part].status(), plan);
     }
   }
   if (run.ranks.empty()) return mapped.front().status();
+  run.diagnostics = plan.diagnostics;
+  MarkIfPartial(plan, run.ranks);
   NumberAndSort(run.ranks);
   return run;
 }
@@ -98,7 +101,7 @@ absl::StatusOr<MappedRun> MapRun(std::span<const std::string> paths, const Advis
     }
   }
   if (snapshots.empty()) return plan.status();
-  if (other == nullptr) return MergeSnapshots(snapshots);
+  if (other == nullptr) return MergeSnapshots(snapshots, std::ranges::any_of(paths, IsFolder));
   return absl::InvalidArgumentError(
       fmt::format("{} is a snapshot and {} is not, so they are not one run\n"
                   "  help: to compare them, pass one with --baseline",

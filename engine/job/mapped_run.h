@@ -12,6 +12,9 @@ namespace proflint {
 struct MappedRank {
   RankSummary summary;
   bool rank_is_stated = false;  // By the profile; otherwise its place among the ranks decides.
+  // Why the run is partial; see partial_run.h. Only missing ranks can be made good by a merge.
+  std::string loss;
+  std::string missing_ranks;
 };
 
 // What the map step leaves of a run, and what a snapshot stores.

@@ -235,6 +235,8 @@ void StoreRank(const MappedRank& rank, stored::Rank& to) {
   const RankSummary& summary = rank.summary;
   to.set_rank(summary.rank);
   to.set_rank_is_stated(rank.rank_is_stated);
+  to.set_loss(rank.loss);
+  to.set_missing_ranks(rank.missing_ranks);
   for (const std::string& name : summary.tables.Names()) {
     const Table& table = *summary.tables.Find(name);
     if (table.rows() == 0) continue;
@@ -265,7 +267,11 @@ std::optional<MappedRank> RestoreRank(const stored::Rank& from) {
   for (const stored::Rule& rule : from.rules()) {
     summary.rules.push_back({.id = rule.id(), .hash = rule.hash()});
   }
-  return MappedRank{std::move(summary), from.rank_is_stated()};
+  const Table& profile = *summary.tables.Find("profile");
+  const bool cut_off = profile.rows() > 0 && profile["cut_off"].Int(0) == 1;
+  std::string loss = from.loss().empty() && cut_off ? "a profile is cut short" : from.loss();
+  return MappedRank{std::move(summary), from.rank_is_stated(), std::move(loss),
+                    from.missing_ranks()};
 }
 
 }  // namespace proflint

@@ -39,6 +39,8 @@ Identity Examine(const InputFile& file, const absl::StatusOr<std::string>& head)
   }
 }
 
+std::string Lost(std::string_view path) { return fmt::format("{} cannot be read", BaseName(path)); }
+
 Candidate FoundIn(std::string_view root, const InputFile& file) {
   return MakeCandidate(file, Examine(file, file.Head()), root);
 }
@@ -130,6 +132,7 @@ class Planner {
     if (unpacked->damage.empty()) return AddNewestRun(root, found);
     const std::string damage = fmt::format("cannot be unpacked to its end ({})", unpacked->damage);
     plan_.diagnostics.push_back({Severity::kWarning, AboutFile(root, damage)});
+    plan_.loss = fmt::format("{} is cut short", BaseName(root));
     return AddNewestRun(root, found).ok() ? absl::OkStatus() : FileError(root, damage);
   }
 
@@ -137,6 +140,8 @@ class Planner {
     const std::vector<Candidate> run = ChooseRun(root, found, plan_.diagnostics);
     if (run.empty()) return NothingFound(root, found);
     files_.insert(files_.end(), run.begin(), run.end());
+    // One file that is merely compressed goes by the archive's own name.
+    plan_.is_set |= run.front().file.name() != root;
     return absl::OkStatus();
   }
 
@@ -171,6 +176,7 @@ class Planner {
       const std::string& cause = file.identity.recognition.advice;
       if (!patterns.contains(WithoutNumbers(name))) return FileError(name, cause);
       plan_.diagnostics.push_back({Severity::kError, AboutFile(name, cause)});
+      plan_.loss = Lost(name);
     }
     std::erase_if(files_, unreadable);
     return absl::OkStatus();
@@ -213,6 +219,11 @@ absl::StatusOr<RunPlan> PlanRun(std::span<const std::string> paths, const Limits
   Planner planner(limits);
   for (const std::string& path : paths) RETURN_IF_ERROR(planner.Add(path));
   return planner.Finish();
+}
+
+void NoteLostPart(size_t part, const absl::Status& cause, RunPlan& plan) {
+  plan.diagnostics.push_back({Severity::kError, std::string(cause.message())});
+  plan.loss = Lost(plan.parts[part].files.front().name());
 }
 
 absl::StatusOr<std::vector<Profile>> LoadPart(const RunPart& part, int threads) {

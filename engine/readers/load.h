@@ -23,11 +23,18 @@ struct RunPlan {
   std::vector<RunPart> parts;
   std::vector<Diagnostic> diagnostics;  // Which of several runs was taken; files passed over.
   int64_t stored_bytes = 0;             // Of all the files.
+  bool is_set = false;                  // A folder or an archive gave them.
+  // What is already known to make the run partial, each as a clause.
+  std::string loss;
+  std::string missing_ranks;
 };
 
 // Expands folders and archives, recognises the files by content, and picks the newest run.
 // Fails, naming the path and the cause, if a named file is no profile or nothing is found.
 absl::StatusOr<RunPlan> PlanRun(std::span<const std::string> paths, const Limits& limits);
+
+// Records that a part of `plan` could not be loaded.
+void NoteLostPart(size_t part, const absl::Status& cause, RunPlan& plan);
 
 // The finished profiles of one part, usually one. Fails if they hold nothing. `rank` stays empty
 // where the file does not give it.

@@ -28,6 +28,12 @@ bool HasDetail(const Profile& profile, Detail key) {
   return false;
 }
 
+// The job step, which sees all ranks, adds the other reasons for a run to be partial.
+std::string CutFile(const Profile& profile) {
+  if (!profile.cut_off) return "";
+  return profile.source.substr(profile.source.rfind('/') + 1) + " is cut short";
+}
+
 Intervals SteadyWindows(const StepPlan& plan) {
   Intervals windows;
   for (const Step& step : plan.steps) {
@@ -59,6 +65,9 @@ Table BuildProfileView(const Views& views) {
       {"cut_off", kId, "1 if the file or the recording ends early."},
       {"averaged", kId, "1 if events are means laid end to end, not a timeline."},
       {"device_time_unknown", kId, "1 if an accelerator ran but its work was not traced."},
+      {"partial", kText,
+       "Why the run is not whole, such as `rank 7 of 8 is missing`; NULL if it is. A rule of "
+       "`scope: rank` sees only whether its own file is cut."},
   });
   const Profile& profile = views.profile();
   const Events& events = profile.events;
@@ -68,13 +77,14 @@ Table BuildProfileView(const Views& views) {
   int64_t steady_ns = 0, span_ns = 0;
   for (const Step& step : plan.steps) steady_ns += step.steady ? step.window.dur_ns() : 0;
   for (EventId id = 0; id < events.size(); ++id) span_ns = std::max(span_ns, events.end_ns(id));
-  table.AddRow(
-      {profile.format, profile.framework, profile.server, profile.world_size, profile.backend,
-       NameOf(plan.origin), plan.steps.size(), plan.steady_steps,
-       plan.steady_steps > 0 ? steady_ns / plan.steady_steps : kNullInt, span_ns, events.size(),
-       std::any_of(events.kind.begin(), events.kind.end(), IsDeviceWork), profile.frames.size() > 0,
-       HasDetail(profile, Detail::kShapes) || HasDetail(profile, Detail::kDtypes),
-       !profile.memory.empty(), profile.cut_off, profile.averaged, profile.device_time_unknown});
+  table.AddRow({profile.format, profile.framework, profile.server, profile.world_size,
+                profile.backend, NameOf(plan.origin), plan.steps.size(), plan.steady_steps,
+                plan.steady_steps > 0 ? steady_ns / plan.steady_steps : kNullInt, span_ns,
+                events.size(), std::any_of(events.kind.begin(), events.kind.end(), IsDeviceWork),
+                profile.frames.size() > 0,
+                HasDetail(profile, Detail::kShapes) || HasDetail(profile, Detail::kDtypes),
+                !profile.memory.empty(), profile.cut_off, profile.averaged,
+                profile.device_time_unknown, CutFile(profile)});
   return std::move(table).Finish();
 }
 

@@ -113,6 +113,7 @@ class RunReader {
     NeutralGraph graph(recording_, profile_);
     AddSteps(recording_, graph, profile_);
     graph.Finish();
+    if (profile_.cut_off) profile_.source = damaged_source_;
     profile_.strings = std::move(recording_.strings);
     return std::move(profile_);
   }
@@ -129,6 +130,7 @@ class RunReader {
     if (!damage.any()) return;
     Warn(fmt::format("{}, so some of its nodes or steps are missing", damage.Describe()));
     profile_.cut_off = true;
+    damaged_source_ = name_;
   }
 
   int64_t NextStep() const {
@@ -170,7 +172,7 @@ class RunReader {
   Recording recording_;
   Profile profile_;
   std::vector<std::string> cost_graphs_;
-  std::string name_, cost_source_;
+  std::string name_, cost_source_, damaged_source_;
   std::optional<size_t> untraced_;  // The place of the warning about an untraced step.
   bool has_timed_source_ = false;
 };
