@@ -48,16 +48,36 @@ class Unpacker {
     return std::move(unpacked_);
   }
 
+  std::vector<InputFile> Peek() {
+    constexpr size_t kMostMembers = 128;
+    constexpr int64_t kMostStreamedBytes = int64_t{64} << 20;
+    std::vector<InputFile> starts;
+    if (!Open().ok()) return starts;
+    for (int64_t streamed = 0; starts.size() < kMostMembers && streamed <= kMostStreamedBytes;) {
+      archive_entry* entry = nullptr;
+      const int code = archive_read_next_header(reader_.get(), &entry);
+      if (code != ARCHIVE_OK && code != ARCHIVE_WARN) break;
+      if (stream_) streamed += std::min(archive_entry_size(entry), kMostStreamedBytes + 1);
+      if (archive_entry_filetype(entry) != AE_IFREG) continue;
+      // Twice a head, for a member that is itself compressed or in UTF-16.
+      std::string start(2 * InputFile::kHeadBytes + 2, '\0');
+      const la_ssize_t size = archive_read_data(reader_.get(), start.data(), start.size());
+      if (size < 0) break;
+      starts.push_back(InputFile::FromBytes(NameOf(entry), start.substr(0, size), file_.limits()));
+    }
+    return starts;
+  }
+
  private:
   absl::Status Open() {
     archive* reader = reader_.get();
     ASSIGN_OR_RETURN(const std::string head, file_.Head());
     int code = ARCHIVE_OK;
     if (NeedsSeeking(head)) {
-      ASSIGN_OR_RETURN(const std::string path, file_.PlainPath());
+      ASSIGN_OR_RETURN(plain_, file_.OpenPlain());
       archive_read_support_format_zip(reader);
       archive_read_support_format_7zip(reader);
-      code = archive_read_open_filename(reader, path.c_str(), kBlockBytes);
+      code = archive_read_open_fd(reader, plain_.number(), kBlockBytes);
     } else {
       ASSIGN_OR_RETURN(stream_, file_.Open());
       // Not all filters: some would start another program.
@@ -127,6 +147,7 @@ class Unpacker {
   }
 
   const InputFile& file_;
+  Descriptor plain_;
   std::unique_ptr<ByteStream> stream_;
   absl::Status stream_status_;
   std::string input_ = std::string(kBlockBytes, '\0');
@@ -151,5 +172,7 @@ bool IsArchive(std::string_view head) {
 }
 
 absl::StatusOr<Unpacked> Unpack(const InputFile& archive) { return Unpacker(archive).Run(); }
+
+std::vector<InputFile> PeekInto(const InputFile& archive) { return Unpacker(archive).Peek(); }
 
 }  // namespace proflint

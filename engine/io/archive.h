@@ -21,4 +21,8 @@ struct Unpacked {
 // archive's limits hold for all of its members together.
 absl::StatusOr<Unpacked> Unpack(const InputFile& archive);
 
+// The starts of the first members, which is enough to recognise them. It reads only a little of a
+// large archive, and gives nothing for one that is damaged from the start.
+std::vector<InputFile> PeekInto(const InputFile& archive);
+
 }  // namespace proflint

@@ -43,6 +43,9 @@ absl::Status TemporaryFileError(const absl::Status& cause) {
 }
 
 absl::StatusOr<Descriptor> CreateScratchFile() {
+  Descriptor nameless(open(TemporaryFolder().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+  if (nameless.valid()) return nameless;
+  // Network file systems have no O_TMPFILE.
   std::string path = TemporaryFolder() + "/proflint-XXXXXX";
   if (Descriptor file(mkostemp(path.data(), O_CLOEXEC)); file.valid()) {
     unlink(path.c_str());

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <string>
 
 #include "engine/io/descriptor.h"
@@ -15,8 +14,6 @@ namespace proflint {
 // A path is open only while it is read and an archive's members share one scratch file, so a run
 // may have any number of files.
 struct InputFile::State {
-  ~State();
-
   std::string name;
   Limits limits;
   int64_t size = 0;
@@ -27,9 +24,6 @@ struct InputFile::State {
   std::shared_ptr<const Descriptor> scratch;
   int64_t offset = 0;
   std::string bytes;
-
-  std::mutex mutex;
-  std::string plain_copy;  // Made by PlainPath.
 };
 
 inline int64_t EpochNanoseconds(int64_t seconds, int64_t nanoseconds) {

@@ -2,14 +2,17 @@
 
 #include <dirent.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <deque>
+#include <filesystem>
 #include <memory>
 #include <set>
 #include <utility>
 
 #include "engine/io/descriptor.h"
+#include "engine/model/status.h"
 
 namespace proflint {
 namespace {
@@ -24,6 +27,16 @@ absl::StatusOr<std::vector<std::string>> VisibleEntries(const std::string& folde
   }
   std::ranges::sort(paths);
   return paths;
+}
+
+bool IsOwnOutput(const std::string& path) {
+  struct stat file = {}, output = {};
+  return stat(path.c_str(), &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+         file.st_size == 0 && file.st_dev == output.st_dev && file.st_ino == output.st_ino;
+}
+
+bool LiesIn(const std::string& path, const std::string& folder) {
+  return path.starts_with(folder.ends_with('/') ? folder : folder + "/");
 }
 
 }  // namespace
@@ -52,6 +65,31 @@ absl::StatusOr<std::vector<std::string>> ListFiles(const std::string& folder) {
   }
   std::ranges::sort(files);
   return files;
+}
+
+absl::StatusOr<std::vector<std::string>> ListRunFiles(const std::string& folder,
+                                                      std::span<const std::string> other_runs) {
+  ASSIGN_OR_RETURN(std::vector<std::string> files, ListFiles(folder));
+  std::erase_if(files, IsOwnOutput);
+  const std::string top = ResolvedPath(folder);
+  const size_t all = files.size();
+  for (const std::string& other_run : other_runs) {
+    const std::string other = ResolvedPath(other_run);
+    if (!LiesIn(other, top)) continue;
+    std::erase_if(files, [&](const std::string& file) {
+      const std::string path = ResolvedPath(file);
+      return path == other || LiesIn(path, other);
+    });
+  }
+  if (!files.empty() || all == 0) return files;
+  return absl::InvalidArgumentError(
+      "holds only the run that it is to be compared with; pass another run");
+}
+
+std::string ResolvedPath(const std::string& path) {
+  std::error_code error;
+  const std::string resolved = std::filesystem::weakly_canonical(path, error);
+  return error ? path : resolved;
 }
 
 }  // namespace proflint

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 #include <map>
+#include <mutex>
 #include <utility>
 
 #include "engine/io/content_stream.h"
@@ -21,7 +21,6 @@ namespace {
 
 using State = InputFile::State;
 
-constexpr size_t kHeadBytes = size_t{64} << 10;
 constexpr size_t kCopyBytes = size_t{1} << 20;
 
 // A file's bytes as they are stored.
@@ -61,11 +60,16 @@ class StoredStream final : public ByteStream {
   int64_t position_ = 0;
 };
 
+absl::StatusOr<Descriptor> OpenToRead(const std::string& path) {
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file.valid()) return LastSystemError();
+  return file;
+}
+
 absl::StatusOr<Content> ContentOf(const std::shared_ptr<State>& state) {
   std::shared_ptr<const Descriptor> file = state->scratch;
   if (!state->path.empty()) {
-    Descriptor opened(open(state->path.c_str(), O_RDONLY | O_CLOEXEC));
-    if (!opened.valid()) return LastSystemError();
+    ASSIGN_OR_RETURN(Descriptor opened, OpenToRead(state->path));
     file = std::make_shared<Descriptor>(std::move(opened));
   }
   return OpenContent(std::make_unique<StoredStream>(state, std::move(file)), state->limits);
@@ -123,10 +127,6 @@ absl::Status Copy(ByteStream& stream, const Descriptor& file) {
 }
 
 }  // namespace
-
-InputFile::State::~State() {
-  if (!plain_copy.empty()) unlink(plain_copy.c_str());
-}
 
 absl::StatusOr<InputFile> InputFile::FromPath(const std::string& path, const Limits& limits) {
   if (path == "-") return FromPipe(path, limits);
@@ -187,20 +187,13 @@ absl::StatusOr<std::string> InputFile::ReadAll() const {
   return all;
 }
 
-absl::StatusOr<std::string> InputFile::PlainPath() const {
-  const std::scoped_lock lock(state_->mutex);
-  if (!state_->plain_copy.empty()) return state_->plain_copy;
+absl::StatusOr<Descriptor> InputFile::OpenPlain() const {
   ASSIGN_OR_RETURN(const Content content, ContentOf(state_));
-  if (content.as_stored && !state_->path.empty()) return state_->path;
-
-  std::string path = TemporaryFolder() + "/proflint-XXXXXX";
-  const Descriptor file(mkostemp(path.data(), O_CLOEXEC));
-  if (!file.valid()) return TemporaryFileError(LastSystemError());
-  if (absl::Status status = Copy(*content.stream, file); !status.ok()) {
-    unlink(path.c_str());
-    return status;
-  }
-  return state_->plain_copy = path;
+  if (content.as_stored && !state_->path.empty()) return OpenToRead(state_->path);
+  ASSIGN_OR_RETURN(Descriptor copy, CreateScratchFile());
+  RETURN_IF_ERROR(Copy(*content.stream, copy));
+  lseek(copy.number(), 0, SEEK_SET);
+  return copy;
 }
 
 }  // namespace proflint

@@ -10,6 +10,8 @@
 
 namespace proflint {
 
+class Descriptor;
+
 // Far above real profiles, so that only a damaged or hostile file meets one.
 struct Limits {
   int64_t max_bytes = int64_t{1} << 40;          // Of one file, decompressed.
@@ -35,6 +37,8 @@ class ByteStream {
 // from any thread. Errors do not name the file: the caller that reports them does.
 class InputFile {
  public:
+  static constexpr size_t kHeadBytes = size_t{64} << 10;
+
   struct State;
   explicit InputFile(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
@@ -49,13 +53,14 @@ class InputFile {
   int64_t stored_bytes() const;
   // Since the epoch; 0 if unknown.
   int64_t modified_ns() const;
-  // The first 64 KiB of the content, or all of it.
+  // The first kHeadBytes of the content, or all of it.
   absl::StatusOr<std::string> Head() const;
   absl::StatusOr<std::unique_ptr<ByteStream>> Open() const;
   // Fails if compressed data is cut off.
   absl::StatusOr<std::string> ReadAll() const;
-  // A path that holds the plain content while this file lives, for libraries that must seek.
-  absl::StatusOr<std::string> PlainPath() const;
+  // An open file that holds the plain content, for libraries that must seek. If that takes a copy,
+  // the copy has no name.
+  absl::StatusOr<Descriptor> OpenPlain() const;
 
  private:
   std::shared_ptr<State> state_;

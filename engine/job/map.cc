@@ -14,30 +14,13 @@
 #include "engine/model/parallel.h"
 #include "engine/model/status.h"
 #include "engine/readers/load.h"
+#include "engine/readers/stale_ranks.h"
 
 namespace proflint {
 namespace {
 
-absl::StatusOr<MappedRun> MergeSnapshots(std::span<const InputFile> files,
-                                         bool from_folder = false) {
-  MappedRun run;
-  std::set<int> stated;
-  for (const InputFile& file : files) {
-    ASSIGN_OR_RETURN(std::vector<MappedRank> ranks, ReadSnapshot(file));
-    for (MappedRank& rank : ranks) {
-      if (rank.rank_is_stated && !stated.insert(rank.summary.rank).second) {
-        return absl::InvalidArgumentError(
-            fmt::format("{}: another of the snapshots holds rank {} too, so they are not one run\n"
-                        "  help: pass the snapshots of one run, and other runs with --baseline",
-                        file.name(), rank.summary.rank));
-      }
-      run.ranks.push_back(std::move(rank));
-    }
-  }
-  MarkMergedIfPartial(run.ranks, files.size(), from_folder);
-  NumberAndSort(run.ranks);
-  return run;
-}
+// Map steps may wait long in a queue, but an earlier night's snapshot is of another run.
+constexpr int64_t kOneJobsSnapshotsNs = int64_t{12} * 3600 * 1'000'000'000;
 
 absl::StatusOr<std::vector<MappedRank>> MapPart(const RunPart& part, const Advisor& advisor,
                                                 int threads) {
@@ -70,31 +53,25 @@ absl::StatusOr<MappedRun> MapProfiles(RunPlan plan, const Advisor& advisor,
   }
   if (run.ranks.empty()) return mapped.front().status();
   run.diagnostics = plan.diagnostics;
+  run.is_one_of_several = plan.is_one_of_several;
   MarkIfPartial(plan, run.ranks);
   NumberAndSort(run.ranks);
   return run;
 }
 
-// Snapshots are the ranks of one run if each states ranks that no other does.
-bool AreOneRun(const MappedRun& merged) {
-  return std::all_of(merged.ranks.begin(), merged.ranks.end(),
-                     [](const MappedRank& rank) { return rank.rank_is_stated; });
-}
-
-}  // namespace
-
-absl::StatusOr<MappedRun> MapRun(std::span<const std::string> paths, const Advisor& advisor,
-                                 const MapOptions& options) {
-  const absl::StatusOr<RunPlan> plan = PlanRun(paths, options.limits);
+absl::StatusOr<MappedRun> MapPaths(std::span<const std::string> paths, const Advisor& advisor,
+                                   const MapOptions& options) {
+  const absl::StatusOr<RunPlan> plan = PlanRun(paths, options.limits, options.other_runs);
   if (plan.ok()) return MapProfiles(*plan, advisor, options);
+  if (absl::IsFailedPrecondition(plan.status())) return plan.status();
 
   std::vector<InputFile> snapshots;
   const std::string* other = nullptr;
   for (const std::string& path : paths) {
-    const std::vector<InputFile> found = SnapshotsAt(path, options.limits);
+    const std::vector<InputFile> found = SnapshotsAt(path, options.limits, options.other_runs);
     // A folder stands for its snapshots only if it holds no profile. A lone one was planned above.
-    if (found.empty() ||
-        (paths.size() > 1 && IsFolder(path) && PlanRun({&path, 1}, options.limits).ok())) {
+    if (found.empty() || (paths.size() > 1 && IsFolder(path) &&
+                          PlanRun({&path, 1}, options.limits, options.other_runs).ok())) {
       other = &path;
     } else {
       snapshots.insert(snapshots.end(), found.begin(), found.end());
@@ -108,33 +85,37 @@ absl::StatusOr<MappedRun> MapRun(std::span<const std::string> paths, const Advis
                   snapshots.front().name(), *other));
 }
 
-absl::StatusOr<std::vector<MappedRun>> MapBaseline(std::span<const std::string> paths,
-                                                   const Advisor& advisor,
-                                                   const MapOptions& options) {
-  std::vector<MappedRun> runs;
-  for (const std::string& path : paths) {
-    const absl::StatusOr<RunPlan> plan = PlanRun({&path, 1}, options.limits);
-    if (plan.ok()) {
-      ASSIGN_OR_RETURN(runs.emplace_back(), MapProfiles(*plan, advisor, options));
-      continue;
+}  // namespace
+
+absl::StatusOr<MappedRun> MapRun(std::span<const std::string> paths, const Advisor& advisor,
+                                 const MapOptions& options) {
+  ASSIGN_OR_RETURN(MappedRun run, MapPaths(paths, advisor, options));
+  run.paths.assign(paths.begin(), paths.end());
+  return run;
+}
+
+absl::StatusOr<MappedRun> MergeSnapshots(std::span<const InputFile> files, bool from_folder) {
+  MappedRun run;
+  std::set<int> stated;
+  std::vector<DatedFile> dated;
+  for (const InputFile& file : files) {
+    ASSIGN_OR_RETURN(std::vector<MappedRank> ranks, ReadSnapshot(file));
+    for (MappedRank& rank : ranks) {
+      if (rank.rank_is_stated && !stated.insert(rank.summary.rank).second) {
+        return absl::InvalidArgumentError(
+            fmt::format("{}: another of the snapshots holds rank {} too, so they are not one run\n"
+                        "  help: pass the snapshots of one run, and other runs with --baseline",
+                        file.name(), rank.summary.rank));
+      }
+      run.ranks.push_back(std::move(rank));
     }
-    const std::vector<InputFile> snapshots = SnapshotsAt(path, options.limits);
-    if (snapshots.empty()) return plan.status();
-    absl::StatusOr<MappedRun> merged = MergeSnapshots(snapshots);
-    if (merged.ok() && AreOneRun(*merged)) {
-      runs.push_back(*std::move(merged));
-      continue;
-    }
-    for (const InputFile& snapshot : snapshots) {
-      ASSIGN_OR_RETURN(runs.emplace_back(), MergeSnapshots({&snapshot, 1}));
-    }
+    run.files.insert(file.name());
+    dated.push_back({file.modified_ns(), file.name()});
   }
-  for (const MappedRun& run : runs) {
-    for (const Diagnostic& each : run.diagnostics) {
-      if (each.severity == Severity::kError) return absl::InvalidArgumentError(each.message);
-    }
-  }
-  return runs;
+  RETURN_IF_ERROR(RefuseStaleRanks(std::move(dated), kOneJobsSnapshotsNs));
+  MarkMergedIfPartial(run.ranks, files.size(), from_folder);
+  NumberAndSort(run.ranks);
+  return run;
 }
 
 }  // namespace proflint

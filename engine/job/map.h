@@ -14,6 +14,8 @@ namespace proflint {
 struct MapOptions {
   Limits limits;
   int jobs = 1;
+  // The other side of a comparison, which is left out of any folder that it lies in.
+  std::vector<std::string> other_runs;
 };
 
 // The map step for one run. Profiles are read and advised on one rank at a time for each job;
@@ -22,10 +24,7 @@ struct MapOptions {
 absl::StatusOr<MappedRun> MapRun(std::span<const std::string> paths, const Advisor& advisor,
                                  const MapOptions& options);
 
-// The runs of a baseline: one for each path, or for each snapshot of a folder that holds several
-// runs. Fails if any rank cannot be read, since a gate must not pass on half a baseline.
-absl::StatusOr<std::vector<MappedRun>> MapBaseline(std::span<const std::string> paths,
-                                                   const Advisor& advisor,
-                                                   const MapOptions& options);
+// Snapshots as the ranks of one run. `from_folder` makes even one of them answer for every rank.
+absl::StatusOr<MappedRun> MergeSnapshots(std::span<const InputFile> files, bool from_folder);
 
 }  // namespace proflint

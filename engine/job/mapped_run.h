@@ -20,8 +20,11 @@ struct MappedRank {
 // What the map step leaves of a run, and what a snapshot stores.
 struct MappedRun {
   std::vector<MappedRank> ranks;
-  std::vector<Diagnostic> diagnostics;  // About the run's files; not stored.
-  std::set<std::string> files;          // The profiles that were read; not stored.
+  // The rest is not stored.
+  std::vector<Diagnostic> diagnostics;  // About the run's files.
+  std::vector<std::string> paths;       // As they were given.
+  std::set<std::string> files;          // The profiles or snapshots that were read.
+  bool is_one_of_several = false;       // Its folder also holds other runs.
 };
 
 // Gives each rank a number of its own, and puts the ranks in that order.

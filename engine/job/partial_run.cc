@@ -1,5 +1,7 @@
 #include "engine/job/partial_run.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 #include <vector>
@@ -75,6 +77,10 @@ void MarkMergedIfPartial(std::span<MappedRank> ranks, size_t snapshots, bool fro
   Mark(ranks, Either(stored, Attendance(ranks).Missing(from_folder)));
 }
 
+void MarkAsPartial(const std::string& why, std::span<MappedRank> ranks) { Mark(ranks, why); }
+
+std::string WhyPartial(const RunPlan& plan) { return Either(plan.loss, plan.missing_ranks); }
+
 std::string WhyPartial(std::span<const MappedRank> ranks) {
   for (const MappedRank& rank : ranks) {
     if (!rank.loss.empty()) return rank.loss;
@@ -104,6 +110,12 @@ Table WithPartial(const Table& profile, const std::string& why) {
   return std::move(marked).Finish();
 }
 
-bool HasEveryRank(std::span<const MappedRank> ranks) { return Attendance(ranks).IsFull(); }
+std::string WhyLessThan(std::span<const MappedRank> ranks, std::span<const MappedRank> stored) {
+  const std::string why = WhyPartial(ranks);
+  if (!why.empty() && WhyPartial(stored).empty()) return "the new run is partial: " + why;
+  // A job that says how many ranks it has may have become smaller.
+  if (ranks.size() >= stored.size() || Attendance(ranks).IsFull()) return "";
+  return fmt::format("it holds {} ranks, and the new run only {}", stored.size(), ranks.size());
+}
 
 }  // namespace proflint

@@ -88,12 +88,18 @@ absl::StatusOr<std::vector<MappedRank>> Decode(const InputFile& file) {
 
 bool IsSnapshot(std::string_view head) { return head.starts_with(kSnapshotMagic); }
 
-std::vector<InputFile> SnapshotsAt(const std::string& path, const Limits& limits) {
+std::vector<InputFile> SnapshotsAt(const std::string& path, const Limits& limits,
+                                   std::span<const std::string> other_runs) {
+  const bool in_folder = IsFolder(path);
   std::vector<InputFile> snapshots;
   for (const std::string& each :
-       IsFolder(path) ? ListFiles(path).value_or(std::vector<std::string>()) : std::vector{path}) {
+       in_folder ? ListRunFiles(path, other_runs).value_or(std::vector<std::string>())
+                 : std::vector{path}) {
     const absl::StatusOr<InputFile> file = InputFile::FromPath(each, limits);
-    if (file.ok() && IsSnapshot(file->Head().value_or(""))) snapshots.push_back(*file);
+    if (!file.ok()) continue;
+    if ((in_folder && each.ends_with(".snapshot")) || IsSnapshot(file->Head().value_or(""))) {
+      snapshots.push_back(*file);
+    }
   }
   return snapshots;
 }

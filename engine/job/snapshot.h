@@ -18,8 +18,11 @@ inline constexpr int kSnapshotVersion = 1;
 
 // True also for the start of a damaged or newer one.
 bool IsSnapshot(std::string_view head);
-// The file, or those in the folder. One that cannot be opened is none: the readers say why.
-std::vector<InputFile> SnapshotsAt(const std::string& path, const Limits& limits);
+// The file, or those in the folder less `other_runs`. One that cannot be opened is none: the
+// readers say why. In a folder, a file that is only named `*.snapshot` is one, so that its damage
+// is seen.
+std::vector<InputFile> SnapshotsAt(const std::string& path, const Limits& limits,
+                                   std::span<const std::string> other_runs = {});
 
 // The same ranks give the same bytes.
 absl::StatusOr<std::string> EncodeSnapshot(std::span<const MappedRank> ranks);

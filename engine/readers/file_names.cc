@@ -79,6 +79,28 @@ std::string_view FolderOf(std::string_view path) {
 
 std::string_view BaseName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
+bool IsFromTensorBoard(std::string_view path) {
+  return path.find("plugins/profile/") != std::string_view::npos;
+}
+
+std::string_view WithoutPacking(std::string_view path) {
+  for (const std::string_view suffix : {".gz", ".zst", ".xz", ".bz2", ".lz4", ".zip", ".7z"}) {
+    if (path.ends_with(suffix)) return path.substr(0, path.size() - suffix.size());
+  }
+  return path;
+}
+
+std::string_view ExtensionOf(std::string_view path) {
+  const std::string_view name = WithoutPacking(BaseName(path));
+  if (name.ends_with(".xplane.pb")) return ".xplane.pb";
+  return name.substr(std::min(name.size(), name.rfind('.')));
+}
+
+std::string_view StemOf(std::string_view path) {
+  const std::string_view plain = WithoutPacking(path);
+  return plain.substr(0, plain.size() - ExtensionOf(path).size());
+}
+
 bool NaturalLess(std::string_view a, std::string_view b) {
   while (!a.empty() && !b.empty()) {
     const size_t width_a = LeadingDigits(a).size();

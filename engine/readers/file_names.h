@@ -11,6 +11,12 @@ namespace proflint {
 
 std::string_view FolderOf(std::string_view path);
 std::string_view BaseName(std::string_view path);
+bool IsFromTensorBoard(std::string_view path);
+// Less a last `.gz`, `.xz` or the like.
+std::string_view WithoutPacking(std::string_view path);
+// `.json` of `trace.json.gz`, and `.xplane.pb` whole; or empty. The stem is the path before it.
+std::string_view ExtensionOf(std::string_view path);
+std::string_view StemOf(std::string_view path);
 
 // Orders runs of digits by value: rank2 before rank10.
 bool NaturalLess(std::string_view a, std::string_view b);

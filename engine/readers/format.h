@@ -26,6 +26,9 @@ struct Recognition {
   // Where the head says so. They tell a job's ranks from one rank's profiling cycles.
   std::optional<int> rank;
   std::optional<int> world_size;
+  std::optional<int64_t> recorded_ns;  // Since the epoch.
+  // With kUnreadable: a profile all the same, but damaged, failed or not yet exported.
+  bool is_recording = false;
 };
 
 // Where and when a file was recorded. Times are since the epoch, and 0 if it does not say.

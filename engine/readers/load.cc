@@ -7,43 +7,26 @@
 #include <set>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "engine/io/archive.h"
 #include "engine/io/folder.h"
 #include "engine/model/status.h"
 #include "engine/model/timeline.h"
 #include "engine/readers/common/categories.h"
 #include "engine/readers/common/messages.h"
+#include "engine/readers/common/strings.h"
 #include "engine/readers/file_names.h"
-#include "engine/readers/registry.h"
+#include "engine/readers/missing_ranks.h"
 #include "engine/readers/run_choice.h"
+#include "engine/readers/stale_ranks.h"
+#include "engine/readers/unread_recordings.h"
 
 namespace proflint {
 namespace {
 
 using Match = Recognition::Match;
 
-constexpr const char* kNoMemory = "there is not enough memory to read it";
-
-Identity Unreadable(std::string advice) {
-  return {.recognition = {.match = Match::kUnreadable, .advice = std::move(advice)}};
-}
-
-// Archives among the files stay closed: a training folder's checkpoints are large zip files.
-Identity Examine(const InputFile& file, const absl::StatusOr<std::string>& head) {
-  if (!head.ok()) return Unreadable(std::string(head.status().message()));
-  if (IsArchive(*head)) return Unreadable("is an archive; to read it, pass it by itself");
-  try {
-    return Identify(file, *head);
-  } catch (const std::bad_alloc&) {
-    return Unreadable(kNoMemory);
-  }
-}
-
 std::string Lost(std::string_view path) { return fmt::format("{} cannot be read", BaseName(path)); }
-
-Candidate FoundIn(std::string_view root, const InputFile& file) {
-  return MakeCandidate(file, Examine(file, file.Head()), root);
-}
 
 absl::Status NothingFound(const std::string& root, const std::vector<Candidate>& files) {
   if (files.empty()) return FileError(root, "is empty, so it holds no profile");
@@ -51,8 +34,17 @@ absl::Status NothingFound(const std::string& root, const std::vector<Candidate>&
     return std::pair(file.identity.recognition.match, file.file.stored_bytes() == 0);
   });
   const std::string& advice = telling->identity.recognition.advice;
-  if (telling->file.name() == root) return FileError(root, advice);
-  return FileError(root, fmt::format("holds no profile. {}: {}", telling->file.name(), advice));
+  if (telling->name() == root) return FileError(root, advice);
+  return FileError(root, fmt::format("holds no profile. {}: {}", telling->name(), advice));
+}
+
+std::string DescribeChoice(const std::string& root, const ChosenRun& run) {
+  const size_t more = run.files.size() - 1;
+  return fmt::format(
+      "{} holds several runs or profiling cycles; took the newest, {}{}, and passed over {} {}. "
+      "Name the files to take others.",
+      root, run.files.front().name(), more > 0 ? fmt::format(" and {} more", more) : "",
+      run.passed_over, run.passed_over == 1 ? "file" : "files");
 }
 
 // The folder that was packed, which may itself be hidden.
@@ -66,9 +58,50 @@ std::string_view SharedFolder(const std::vector<InputFile>& files) {
   return folder;
 }
 
+// By what the files' heads or names say. Workers are numbered from anywhere, even by process id.
+std::string RanksMissingAmong(std::span<const Candidate> files) {
+  std::set<int64_t> ranks;
+  int world_size = 0;
+  for (const Candidate& file : files) {
+    const Recognition& stated = file.identity.recognition;
+    const bool is_worker = Contains(absl::AsciiStrToLower(file.name()), "worker");
+    if (!stated.rank && (!file.name_rank || is_worker)) return "";
+    ranks.insert(file.rank().value_or(0));
+    world_size = std::max(world_size, stated.world_size.value_or(0));
+  }
+  return MissingRanks(ranks, world_size);
+}
+
+absl::Status CheckRanksAreOfOneTime(std::span<const Candidate> files) {
+  const auto is_rank = [](const Candidate& file) {
+    const Format& format = *file.identity.format;
+    return format.files_are_hosts || (file.rank() && !format.joins_files);
+  };
+  if (!std::ranges::all_of(files, is_rank)) return absl::OkStatus();
+  const bool by_names = std::ranges::all_of(
+      files, [](const Candidate& file) { return file.name_time_ns.has_value(); });
+  std::vector<DatedFile> dated;
+  for (const Candidate& file : files) {
+    dated.push_back({by_names ? file.time_ns() : file.file.modified_ns(), file.name()});
+  }
+  return by_names ? RefuseStaleRanks(dated, kOneRecordingNs, "take the times out of their names")
+                  : RefuseStaleRanks(dated, kOneRecordingNs);
+}
+
+// After a copy, only the content still tells. A host's clock can be wrong, so this is not asked of
+// files that were named.
+absl::Status CheckRanksWereRecordedTogether(std::span<const Candidate> files) {
+  std::vector<DatedFile> dated;
+  for (const Candidate& file : files) {
+    dated.push_back({file.identity.recognition.recorded_ns.value_or(0), file.name()});
+  }
+  return RefuseStaleRanks(dated, kOneRecordingNs, "name the files instead of their folder");
+}
+
 class Planner {
  public:
-  explicit Planner(const Limits& limits) : limits_(limits) {}
+  Planner(const Limits& limits, std::span<const std::string> other_runs)
+      : limits_(limits), other_runs_(other_runs) {}
 
   absl::Status Add(const std::string& path) {
     if (!paths_.insert(path).second) return absl::OkStatus();
@@ -77,7 +110,7 @@ class Planner {
     if (!file.ok()) return FileError(path == "-" ? "standard input" : path, file.status());
     const absl::StatusOr<std::string> head = file->Head();
     if (head.ok() && IsArchive(*head)) return AddArchive(*file);
-    files_.push_back(MakeCandidate(*file, Examine(*file, head), ""));
+    files_.push_back(Examine(*file, head, ""));
     return absl::OkStatus();
   }
 
@@ -89,12 +122,14 @@ class Planner {
     for (const Candidate& file : files_) {
       if (file.identity.format == format) continue;
       return FileError(
-          file.file.name(),
+          file.name(),
           fmt::format("is in the format {}, but {} is in the format {}; pass one run at "
                       "a time",
-                      file.identity.format->name, files_.front().file.name(), format->name));
+                      file.identity.format->name, files_.front().name(), format->name));
     }
     KeepNewestCycles(files_, plan_.diagnostics);
+    RETURN_IF_ERROR(CheckRanksAreOfOneTime(files_));
+    if (plan_.is_set || files_.size() > 1) plan_.missing_ranks = RanksMissingAmong(files_);
     for (Candidate& file : files_) {
       if (plan_.parts.empty() || !format->joins_files) plan_.parts.push_back({format});
       plan_.stored_bytes += file.file.stored_bytes();
@@ -105,16 +140,13 @@ class Planner {
 
  private:
   absl::Status AddFolder(const std::string& folder) {
-    const auto paths = ListFiles(folder);
+    const auto paths = ListRunFiles(folder, other_runs_);
     if (!paths.ok()) return FileError(folder, paths.status());
     std::vector<Candidate> found;
     for (const std::string& path : *paths) {
-      if (const absl::StatusOr<InputFile> file = InputFile::FromPath(path, limits_); file.ok()) {
-        found.push_back(FoundIn(folder, *file));
-      } else {
-        found.push_back(MakeCandidate(InputFile::FromBytes(path, ""),
-                                      Unreadable(std::string(file.status().message())), folder));
-      }
+      const absl::StatusOr<InputFile> file = InputFile::FromPath(path, limits_);
+      found.push_back(file.ok() ? Examine(*file, file->Head(), folder)
+                                : Examine(InputFile::FromBytes(path, ""), file.status(), folder));
     }
     return AddNewestRun(folder, found);
   }
@@ -127,22 +159,44 @@ class Planner {
     const size_t top = SharedFolder(unpacked->files).size();
     for (const InputFile& file : unpacked->files) {
       const bool hidden = file.name() != root && file.name().find("/.", top) != std::string::npos;
-      if (!hidden) found.push_back(FoundIn(root, file));
+      if (!hidden) found.push_back(Examine(file, file.Head(), root));
     }
     if (unpacked->damage.empty()) return AddNewestRun(root, found);
     const std::string damage = fmt::format("cannot be unpacked to its end ({})", unpacked->damage);
     plan_.diagnostics.push_back({Severity::kWarning, AboutFile(root, damage)});
     plan_.loss = fmt::format("{} is cut short", BaseName(root));
-    return AddNewestRun(root, found).ok() ? absl::OkStatus() : FileError(root, damage);
+    const absl::Status added = AddNewestRun(root, found);
+    return added.ok() || absl::IsFailedPrecondition(added) ? added : FileError(root, damage);
   }
 
   absl::Status AddNewestRun(const std::string& root, const std::vector<Candidate>& found) {
-    const std::vector<Candidate> run = ChooseRun(root, found, plan_.diagnostics);
+    ASSIGN_OR_RETURN(const ChosenRun chosen, ChooseRun(root, found));
+    const std::vector<Candidate>& run = chosen.files;
     if (run.empty()) return NothingFound(root, found);
+    RETURN_IF_ERROR(RefuseIfSuperseded(run, found));
+    RETURN_IF_ERROR(CheckRanksWereRecordedTogether(run));
+    if (chosen.passed_over > 0) {
+      plan_.diagnostics.push_back({Severity::kNote, DescribeChoice(root, chosen)});
+      plan_.is_one_of_several = true;
+    }
+    for (const Candidate& file : found) {
+      if (IsLostRank(file, run)) AddLostRank(file);
+    }
     files_.insert(files_.end(), run.begin(), run.end());
     // One file that is merely compressed goes by the archive's own name.
-    plan_.is_set |= run.front().file.name() != root;
+    plan_.is_set |= run.front().name() != root;
     return absl::OkStatus();
+  }
+
+  void AddLostRank(const Candidate& file) {
+    constexpr int kMostNamed = 20;
+    plan_.loss = Lost(file.name());
+    if (++lost_ranks_ <= kMostNamed) {
+      plan_.diagnostics.push_back(
+          {Severity::kError, AboutFile(file.name(), file.identity.recognition.advice)});
+    } else if (lost_ranks_ == kMostNamed + 1) {
+      plan_.diagnostics.push_back({Severity::kWarning, "More files than these cannot be read."});
+    }
   }
 
   // A shell pattern such as `run/*` also names what viewers derived from a host's file.
@@ -150,10 +204,10 @@ class Planner {
     std::set<std::string> folders;
     for (const Candidate& file : files_) {
       const Format* format = file.identity.format;
-      if (format != nullptr && format->files_are_hosts) folders.emplace(FolderOf(file.file.name()));
+      if (format != nullptr && format->files_are_hosts) folders.emplace(FolderOf(file.name()));
     }
     std::erase_if(files_, [&](const Candidate& file) {
-      const std::string& name = file.file.name();
+      const std::string& name = file.name();
       const bool derived = name.ends_with(".trace.json.gz") || name.ends_with("_trace.json.gz") ||
                            (name.ends_with(".pb") && !name.ends_with(".xplane.pb"));
       return derived && file.identity.recognition.match != Match::kYes &&
@@ -167,24 +221,26 @@ class Planner {
     std::set<std::string> patterns;
     for (const Candidate& file : files_) {
       if (!unreadable(file) && !file.identity.format->joins_files) {
-        patterns.insert(WithoutNumbers(file.file.name()));
+        patterns.insert(WithoutNumbers(file.name()));
       }
     }
     for (const Candidate& file : files_) {
       if (!unreadable(file)) continue;
-      const std::string& name = file.file.name();
-      const std::string& cause = file.identity.recognition.advice;
-      if (!patterns.contains(WithoutNumbers(name))) return FileError(name, cause);
-      plan_.diagnostics.push_back({Severity::kError, AboutFile(name, cause)});
-      plan_.loss = Lost(name);
+      const std::string& name = file.name();
+      if (!patterns.contains(WithoutNumbers(name))) {
+        return FileError(name, file.identity.recognition.advice);
+      }
+      AddLostRank(file);
     }
     std::erase_if(files_, unreadable);
     return absl::OkStatus();
   }
 
   Limits limits_;
+  std::span<const std::string> other_runs_;
   std::set<std::string> paths_;
   std::vector<Candidate> files_;
+  int lost_ranks_ = 0;
   RunPlan plan_;
 };
 
@@ -215,8 +271,9 @@ absl::StatusOr<std::vector<Profile>> ReadPart(const RunPart& part, int threads) 
 
 }  // namespace
 
-absl::StatusOr<RunPlan> PlanRun(std::span<const std::string> paths, const Limits& limits) {
-  Planner planner(limits);
+absl::StatusOr<RunPlan> PlanRun(std::span<const std::string> paths, const Limits& limits,
+                                std::span<const std::string> other_runs) {
+  Planner planner(limits, other_runs);
   for (const std::string& path : paths) RETURN_IF_ERROR(planner.Add(path));
   return planner.Finish();
 }
@@ -230,7 +287,7 @@ absl::StatusOr<std::vector<Profile>> LoadPart(const RunPart& part, int threads) 
   try {
     return ReadPart(part, threads);
   } catch (const std::bad_alloc&) {
-    return FileError(part.files.front().name(), kNoMemory);
+    return FileError(part.files.front().name(), "there is not enough memory to read it");
   }
 }
 

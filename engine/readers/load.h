@@ -24,14 +24,18 @@ struct RunPlan {
   std::vector<Diagnostic> diagnostics;  // Which of several runs was taken; files passed over.
   int64_t stored_bytes = 0;             // Of all the files.
   bool is_set = false;                  // A folder or an archive gave them.
+  bool is_one_of_several = false;       // It also held other runs.
   // What is already known to make the run partial, each as a clause.
   std::string loss;
   std::string missing_ranks;
 };
 
 // Expands folders and archives, recognises the files by content, and picks the newest run.
-// Fails, naming the path and the cause, if a named file is no profile or nothing is found.
-absl::StatusOr<RunPlan> PlanRun(std::span<const std::string> paths, const Limits& limits);
+// `other_runs`, such as the baseline, are left out of the folders that they lie in. Fails, naming
+// the path and the cause, if a named file is no profile or nothing is found; and with
+// FailedPrecondition if there are profiles but it is unclear which are meant.
+absl::StatusOr<RunPlan> PlanRun(std::span<const std::string> paths, const Limits& limits,
+                                std::span<const std::string> other_runs = {});
 
 // Records that a part of `plan` could not be loaded.
 void NoteLostPart(size_t part, const absl::Status& cause, RunPlan& plan);

@@ -6,7 +6,6 @@
 #include <climits>
 #include <map>
 #include <set>
-#include <tuple>
 #include <utility>
 
 #include "engine/readers/common/messages.h"
@@ -18,34 +17,49 @@ namespace {
 
 using Files = std::vector<const Candidate*>;
 
-constexpr size_t kMaxUnreadableNamed = 20;
-
-std::string_view FolderOf(const Candidate& file) { return proflint::FolderOf(file.file.name()); }
-
-std::optional<int> RankOf(const Candidate& file) {
-  return file.identity.recognition.rank ? file.identity.recognition.rank : file.name_rank;
-}
+std::string_view FolderOf(const Candidate& file) { return proflint::FolderOf(file.name()); }
 
 bool Newer(const Candidate* a, const Candidate* b) {
-  if (a->time_ns != b->time_ns) return a->time_ns > b->time_ns;
-  return NaturalLess(b->file.name(), a->file.name());
+  if (a->time_ns() != b->time_ns()) return a->time_ns() > b->time_ns();
+  return NaturalLess(b->name(), a->name());
 }
 
-bool FromTensorBoard(const Candidate& file) {
-  return file.file.name().find("plugins/profile/") != std::string::npos;
+// Only files of the highest standing compete by their times. The others are often written beside a
+// profile, and after it.
+enum class Standing : uint8_t {
+  kModel,
+  kDoubtful,  // Such as a Chrome trace, which may have been derived from a profile.
+  kEventLog,
+  kDoubtfulFromTensorBoard,
+  kRecording,
+};
+
+Standing StandingOf(const Candidate& file) {
+  if (file.identity.recognition.match == Recognition::Match::kYes) {
+    return Contains(BaseName(file.name()), "tfevents") ? Standing::kEventLog : Standing::kRecording;
+  }
+  if (file.identity.format->joins_files) return Standing::kModel;
+  return IsFromTensorBoard(file.name()) ? Standing::kDoubtfulFromTensorBoard : Standing::kDoubtful;
 }
 
-// What a profiler recorded comes before the graph that TensorBoard logs beside it, and a sure match
-// before a doubtful one, such as a file that was derived from it.
-auto Standing(const Candidate& file) {
-  return std::tuple(FromTensorBoard(file), file.identity.recognition.match);
+const Candidate* Newest(const Files& newest_first) {
+  const Candidate* newest = newest_first.front();
+  for (const Candidate* file : newest_first) {
+    const auto order = StandingOf(*file) <=> StandingOf(*newest);
+    if (order > 0 || (order == 0 && IsLater(*file, *newest))) newest = file;
+  }
+  return newest;
+}
+
+bool LiesUnder(const Candidate& file, const Candidate& outer) {
+  return file.name().starts_with(std::string(FolderOf(outer)) + "/");
 }
 
 // A model is saved in a subfolder of the run that it belongs to, so the run is the outer one.
 const Candidate* Outermost(const Candidate* newest, const Files& files) {
   for (const Candidate* file : files) {
-    if (file->identity.format == newest->identity.format && Standing(*file) == Standing(*newest) &&
-        FolderOf(*newest).starts_with(std::string(FolderOf(*file)) + "/")) {
+    if (file->identity.format == newest->identity.format &&
+        StandingOf(*file) == StandingOf(*newest) && LiesUnder(*newest, *file)) {
       newest = file;
     }
   }
@@ -55,9 +69,9 @@ const Candidate* Outermost(const Candidate* newest, const Files& files) {
 bool SameJob(const Candidate& a, const Candidate& b) {
   const Recognition& first = a.identity.recognition;
   const Recognition& second = b.identity.recognition;
-  if (first.rank.has_value() != second.rank.has_value() || !RankOf(a) || !RankOf(b)) return false;
+  if (first.rank.has_value() != second.rank.has_value() || !a.rank() || !b.rank()) return false;
   if (first.rank) return first.world_size == second.world_size;
-  return WithoutNumbers(a.file.name()) == WithoutNumbers(b.file.name());
+  return WithoutNumbers(a.name()) == WithoutNumbers(b.name());
 }
 
 // The newest file of each rank. Another folder belongs to the job if it repeats no rank.
@@ -67,7 +81,8 @@ Files RanksOf(const Candidate& newest, const Files& newest_first) {
   for (const Candidate* file : newest_first) {
     if (file->identity.format != newest.identity.format || !SameJob(*file, newest)) continue;
     if (!by_folder.contains(FolderOf(*file))) folders.push_back(FolderOf(*file));
-    by_folder[FolderOf(*file)].emplace(*RankOf(*file), file);
+    const Candidate*& taken = by_folder[FolderOf(*file)][*file->rank()];
+    if (taken == nullptr || IsLater(*file, *taken)) taken = file;
   }
   std::map<int, const Candidate*> ranks;
   for (const std::string_view folder : folders) {
@@ -103,7 +118,7 @@ void KeepLatestSession(Files& hosts) {
 Files RunOf(const Candidate* newest, const Files& newest_first) {
   const Format* format = newest->identity.format;
   if (!format->joins_files && !format->files_are_hosts) {
-    return RankOf(*newest) ? RanksOf(*newest, newest_first) : Files{newest};
+    return newest->rank() ? RanksOf(*newest, newest_first) : Files{newest};
   }
   if (format->joins_files) newest = Outermost(newest, newest_first);
   Files run;
@@ -112,60 +127,52 @@ Files RunOf(const Candidate* newest, const Files& newest_first) {
       run.push_back(file);
     }
   }
-  std::ranges::sort(run, NaturalLess, [](const Candidate* file) { return file->file.name(); });
-  if (format->session != nullptr && run.size() > 1 && !FromTensorBoard(*newest)) {
+  std::ranges::sort(run, NaturalLess, [](const Candidate* file) { return file->name(); });
+  if (format->session != nullptr && run.size() > 1 && !IsFromTensorBoard(newest->name())) {
     KeepLatestSession(run);
   }
   return run;
 }
 
-// The files of a job differ in their numbers, or are named after their hosts.
-std::string KindOf(const Candidate& file) {
-  const std::string_view name = BaseName(file.file.name());
-  return WithoutNumbers(name.ends_with(".xplane.pb") ? ".xplane.pb" : name);
+// Whether `file`, which is not of `run`, may be what the user means.
+bool IsRival(const Candidate& file, const Files& run) {
+  const auto same_rank = std::ranges::find(run, file.rank(), &Candidate::rank);
+  const Candidate& taken = same_rank == run.end() ? *Newest(run) : **same_rank;
+  const Format& format = *taken.identity.format;
+  const bool beside = FolderOf(file) == FolderOf(taken);
+  // These were weighed when the run's files were gathered.
+  if (format.files_are_hosts && beside && file.identity.format == &format) return false;
+  if (format.joins_files && file.identity.format == &format && LiesUnder(file, taken)) return false;
+
+  const Standing standing = StandingOf(file);
+  if (standing == Standing::kRecording || standing == StandingOf(taken)) {
+    const bool is_copy =
+        file.head_hash == taken.head_hash && StemOf(file.name()) == StemOf(taken.name());
+    return !is_copy && !IsLater(taken, file);
+  }
+  if (file.identity.format->joins_files) return false;
+  // TensorFlow and JAX derive Chrome traces from their profiles, and TensorBoard does so any time.
+  const bool is_derived =
+      beside && (format.files_are_hosts || format.joins_files) &&
+      (IsFromTensorBoard(file.name()) || LeadNs(file, taken) <= kOneRecordingNs);
+  return !is_derived && IsLater(file, taken);
 }
 
-// A file that is named like the run's own but cannot be read is a lost rank, or a later recording
-// that failed. Neither may pass unseen.
-void ReportUnreadable(const Files& run, const std::vector<Candidate>& files,
-                      std::vector<Diagnostic>& diagnostics) {
-  const Candidate& first = *run.front();
-  if (first.identity.format->joins_files) return;
-  std::set<std::string> kinds;
-  std::set<std::string_view> folders;
-  for (const Candidate* file : run) {
-    kinds.insert(KindOf(*file));
-    folders.insert(FolderOf(*file));
+// One line for each run, since one file of a job would be judged as that rank alone.
+std::vector<std::string> NameRuns(const Files& files) {
+  std::vector<std::string> names;
+  std::set<std::string> jobs;
+  for (const Candidate* file : files) {
+    const std::string job =
+        fmt::format("{}/{}/{}", FolderOf(*file), WithoutNumbers(BaseName(file->name())),
+                    file->identity.recognition.world_size.value_or(0));
+    if (!file->rank()) {
+      names.push_back(file->name());
+    } else if (jobs.insert(job).second) {
+      names.push_back(file->name() + " and any other ranks of its job");
+    }
   }
-  const bool has_ranks = first.identity.format->files_are_hosts || RankOf(first);
-  size_t count = 0;
-  for (const Candidate& file : files) {
-    if (file.identity.format != nullptr || !kinds.contains(KindOf(file))) continue;
-    const bool lost_rank = has_ranks && folders.contains(FolderOf(file));
-    if (!lost_rank && file.time_ns < first.time_ns) continue;
-    if (++count > kMaxUnreadableNamed) continue;
-    diagnostics.push_back({lost_rank ? Severity::kError : Severity::kWarning,
-                           AboutFile(file.file.name(), file.identity.recognition.advice)});
-  }
-  if (count > kMaxUnreadableNamed) {
-    diagnostics.push_back({Severity::kWarning, fmt::format("{} more files cannot be read",
-                                                           count - kMaxUnreadableNamed)});
-  }
-}
-
-void ReportChoice(const std::string& root, const Files& run, const Files& readable,
-                  std::vector<Diagnostic>& diagnostics) {
-  const auto rivals = std::ranges::count_if(
-      readable, [&](const Candidate* file) { return Standing(*file) >= Standing(*run.front()); });
-  const auto passed_over = rivals - std::ssize(run);
-  if (passed_over <= 0) return;
-  const std::string others = run.size() > 1 ? fmt::format(" and {} more", run.size() - 1) : "";
-  diagnostics.push_back(
-      {Severity::kNote,
-       fmt::format("{} holds several runs or profiling cycles; took the newest, {}{}, and passed "
-                   "over {} {}. Name the files to take others.",
-                   root, run.front()->file.name(), others, passed_over,
-                   passed_over == 1 ? "file" : "files")});
+  return names;
 }
 
 // Equal for files that are not two ranks, but two recordings of one. A profiler that is left to
@@ -180,11 +187,11 @@ Process ProcessOf(const Candidate& file) {
   if (!format.has_ranks) return {};
   if (const auto rank = file.identity.recognition.rank) return {fmt::format("rank {}", *rank)};
   const bool by_time = !format.joins_files && !format.files_are_hosts && !file.name_rank;
-  const std::string_view name = BaseName(file.file.name());
-  if (!by_time || !TimeInName(name)) return {"file " + file.file.name()};
+  const std::string_view name = BaseName(file.name());
+  if (!by_time || !TimeInName(name)) return {"file " + file.name()};
   auto [before, after] = AroundTime(name);
   // A recording may have been compressed since.
-  if (after.ends_with(".gz") || after.ends_with(".zst")) after = after.substr(0, after.rfind('.'));
+  after = WithoutPacking(after);
   const bool counts_cycles = ContainsAny(after, {"step", "iter", "epoch"});
   return {fmt::format("timed {}/{}", FolderOf(file), before),
           std::string(counts_cycles ? "" : after)};
@@ -192,34 +199,43 @@ Process ProcessOf(const Candidate& file) {
 
 }  // namespace
 
-Candidate MakeCandidate(InputFile file, Identity identity, std::string_view root) {
-  Candidate candidate = {std::move(file), std::move(identity)};
-  const std::string_view name = candidate.file.name();
-  const std::string_view inner = root.empty() ? BaseName(name) : name.substr(root.size());
-  // Copying changes the file system's times, so a time in the name is the better one.
-  candidate.time_ns = TimeInName(inner).value_or(candidate.file.modified_ns());
-  candidate.name_rank = RankInName(inner);
-  return candidate;
-}
-
-std::vector<Candidate> ChooseRun(const std::string& root, const std::vector<Candidate>& files,
-                                 std::vector<Diagnostic>& diagnostics) {
+absl::StatusOr<ChosenRun> ChooseRun(const std::string& root, const std::vector<Candidate>& files) {
   Files readable;
   for (const Candidate& file : files) {
     if (file.identity.format != nullptr) readable.push_back(&file);
   }
-  if (readable.empty()) return {};
+  if (readable.empty()) return ChosenRun();
   std::ranges::sort(readable, Newer);
-  const Candidate* newest = *std::ranges::max_element(
-      readable, {}, [](const Candidate* file) { return Standing(*file); });
+  const Candidate* newest = Newest(readable);
   const Files run = RunOf(newest, readable);
-  ReportChoice(root, run, readable, diagnostics);
-  ReportUnreadable(run, files, diagnostics);
 
-  std::vector<Candidate> chosen;
-  chosen.reserve(run.size());
-  for (const Candidate* file : run) chosen.push_back(*file);
+  ChosenRun chosen;
+  const std::set<const Candidate*> members(run.begin(), run.end());
+  Files rivals = {run.front()};
+  for (const Candidate* file : readable) {
+    if (members.contains(file)) continue;
+    chosen.passed_over += StandingOf(*file) == StandingOf(*newest);
+    if (IsRival(*file, run)) rivals.push_back(file);
+  }
+  if (rivals.size() > 1) {
+    return Ambiguous(root, "holds several runs, and their times do not tell which is meant",
+                     NameRuns(rivals));
+  }
+  for (const Candidate* file : run) chosen.files.push_back(*file);
   return chosen;
+}
+
+absl::Status Ambiguous(const std::string& root, std::string_view why,
+                       std::span<const std::string> names) {
+  constexpr size_t kMostListed = 8;
+  std::string message = fmt::format("{}\n  help: Pass the one that you mean:", why);
+  for (const std::string& name : names.first(std::min(names.size(), kMostListed))) {
+    message += "\n    " + name;
+  }
+  if (names.size() > kMostListed) {
+    message += fmt::format("\n    and {} more", names.size() - kMostListed);
+  }
+  return absl::FailedPreconditionError(AboutFile(root, message));
 }
 
 void KeepNewestCycles(std::vector<Candidate>& files, std::vector<Diagnostic>& diagnostics) {
@@ -229,9 +245,11 @@ void KeepNewestCycles(std::vector<Candidate>& files, std::vector<Diagnostic>& di
   std::set<const Candidate*> newest;
   for (auto& [name, recordings] : by_process) {
     std::ranges::stable_sort(recordings, Newer);
+    const auto latest = std::ranges::find(recordings, Newest(recordings));
+    std::rotate(recordings.begin(), latest, latest + 1);
     std::set<std::string> seen;
     for (const Candidate* file : recordings) {
-      if (file->time_ns < recordings.front()->time_ns - kOneMomentNs) break;
+      if (file->time_ns() < recordings.front()->time_ns() - kOneMomentNs) break;
       if (seen.insert(ProcessOf(*file).after_time).second) newest.insert(file);
     }
   }
@@ -247,7 +265,7 @@ void KeepNewestCycles(std::vector<Candidate>& files, std::vector<Diagnostic>& di
         {Severity::kNote,
          fmt::format("Several files are recordings of one process; took the newest, {}{}, and "
                      "passed over {}.",
-                     kept.front().file.name(), kept.size() > 1 ? " and those of the others" : "",
+                     kept.front().name(), kept.size() > 1 ? " and those of the others" : "",
                      files.size() - kept.size())});
   }
   files = std::move(kept);

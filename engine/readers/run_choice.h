@@ -1,33 +1,29 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "engine/io/input_file.h"
+#include "absl/status/statusor.h"
 #include "engine/model/diagnostic.h"
-#include "engine/readers/registry.h"
+#include "engine/readers/candidate.h"
 
 namespace proflint {
 
-// A file that was named, or found in a folder or an archive.
-struct Candidate {
-  InputFile file;
-  Identity identity;
-  int64_t time_ns = 0;           // When it was recorded: by its name, or else by the file system.
-  std::optional<int> name_rank;  // What its name says, for files that do not state their rank.
+struct ChosenRun {
+  std::vector<Candidate> files;  // None if no file can be read.
+  int64_t passed_over = 0;       // Files of earlier runs or profiling cycles.
 };
 
-// `root` is the folder or archive that the file was found in, or empty.
-Candidate MakeCandidate(InputFile file, Identity identity, std::string_view root);
-
-// The files of the newest run among all that `root` holds; none if no file can be read.
-std::vector<Candidate> ChooseRun(const std::string& root, const std::vector<Candidate>& files,
-                                 std::vector<Diagnostic>& diagnostics);
+// The newest run among all that `root` holds. Fails, with the candidates, if none is known to be.
+absl::StatusOr<ChosenRun> ChooseRun(const std::string& root, const std::vector<Candidate>& files);
 
 // Of several recordings of one rank or process, keeps the newest. Sorts by stated rank, and is
 // stable.
 void KeepNewestCycles(std::vector<Candidate>& files, std::vector<Diagnostic>& diagnostics);
+
+// The error for a folder that could mean any of `names`.
+absl::Status Ambiguous(const std::string& root, std::string_view why,
+                       std::span<const std::string> names);
 
 }  // namespace proflint

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from proflint import _remote
-from proflint._command import KilledError, ProflintError, flags, run
+from proflint._command import KilledError, Paths, ProflintError, flags, run
 
 FAN_IN = 8
 RETRIES = 3
@@ -23,7 +23,14 @@ class Mapped:
     errors: list[str]
 
 
-def plan(paths: list[str]) -> tuple[list[list[str]], list[Note]]:
+@dataclass(frozen=True)
+class Plan:
+    parts: list[list[str]]
+    notes: list[Note]
+    partial: str | None = None
+
+
+def plan(paths: list[str], baseline: Paths | None = None) -> Plan:
     """The groups of files that can be read apart, chosen as `proflint check` would."""
     with tempfile.TemporaryDirectory(prefix="proflint-") as folder:
         local, urls, roots = [], {}, {}
@@ -40,16 +47,18 @@ def plan(paths: list[str]) -> tuple[list[list[str]], list[Note]]:
             return message
 
         try:
-            planned = json.loads(run("snapshot", "--plan", "--", *local).stdout)
+            planned = json.loads(
+                run("snapshot", "--plan", *flags("mapped-baseline", baseline), "--", *local).stdout
+            )
         except ProflintError as error:
             if len(urls) == len(paths):  # Single files, which may need more than their start.
-                return [[path] for path in paths], []
+                return Plan([[path] for path in paths], [])
             raise ProflintError(with_urls(str(error))) from error
     parts = [
         [urls.get(file) or os.path.abspath(file) for file in part] for part in planned["parts"]
     ]
     notes = [{**note, "message": with_urls(note["message"])} for note in planned["diagnostics"]]
-    return parts, notes
+    return Plan(parts, notes, planned.get("partial"))
 
 
 def _snapshot(files: list[str], rule_flags: list[str], cwd: str) -> bytes:
@@ -100,7 +109,13 @@ def _run_tasks(ray: Any, parts: list[list[str]], rule_flags: list[str]) -> Mappe
     return merged
 
 
-def map_and_merge(paths: list[str], rule_flags: list[str], address: str, folder: Path) -> list[str]:
+def map_and_merge(
+    paths: list[str],
+    rule_flags: list[str],
+    address: str,
+    folder: Path,
+    baseline: Paths | None = None,
+) -> list[str]:
     """Leaves one snapshot of all ranks that could be read in `folder`.
 
     Returns the last arguments for `check`, with which it reports as if it had read the ranks.
@@ -110,7 +125,7 @@ def map_and_merge(paths: list[str], rule_flags: list[str], address: str, folder:
     except ImportError as error:
         raise ProflintError("Ray is missing: pip install ray fsspec") from error
 
-    parts, notes = plan(paths)
+    planned = plan(paths, baseline)
     with ExitStack() as stack:
         if not ray.is_initialized():
             try:
@@ -118,11 +133,16 @@ def map_and_merge(paths: list[str], rule_flags: list[str], address: str, folder:
             except (ConnectionError, ValueError) as error:
                 raise ProflintError(f"cannot reach Ray at {address}: {error}") from error
             stack.callback(ray.shutdown)
-        merged = _run_tasks(ray, parts, rule_flags)
+        merged = _run_tasks(ray, planned.parts, rule_flags)
     if merged.snapshot is None:
         raise ProflintError(merged.errors[0])
     snapshot = folder / "job.snapshot"
     snapshot.write_bytes(merged.snapshot)
-    diagnostics = [f"{note['severity']}={note['message']}" for note in notes]
+    diagnostics = [f"{note['severity']}={note['message']}" for note in planned.notes]
     diagnostics += [f"error={error}" for error in merged.errors]
-    return [*flags("mapped-path", paths), *flags("mapped-diagnostic", diagnostics), str(snapshot)]
+    return [
+        *flags("mapped-path", paths),
+        *flags("mapped-diagnostic", diagnostics),
+        *flags("mapped-partial", planned.partial),
+        str(snapshot),
+    ]

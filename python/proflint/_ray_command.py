@@ -29,7 +29,9 @@ def main() -> int:
     try:
         with tempfile.TemporaryDirectory(prefix="proflint-") as folder:
             rule_flags = given(RULE_OPTIONS)
-            job = map_and_merge(options["paths"], rule_flags, options["address"], Path(folder))
+            job = map_and_merge(
+                options["paths"], rule_flags, options["address"], Path(folder), options["baseline"]
+            )
             command = [find_binary(), "check", *rule_flags, *given(REPORT_OPTIONS), *job]
             status = subprocess.run(command, check=False).returncode
     except (ProflintError, OSError) as error:

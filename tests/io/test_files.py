@@ -2,14 +2,12 @@
 
 import bz2
 import gzip
-import io
 import lzma
 import os
-import tarfile
 import threading
-import zipfile
 
 import pytest
+from support.archives import tar, zipped
 from support.trace import Trace
 
 TOTAL = "SELECT sum(dur_ns) FROM events"
@@ -30,24 +28,6 @@ def zstd(content):
         for at, piece in enumerate(pieces)
     ]
     return b"\x28\xb5\x2f\xfd\x00\x58" + b"".join(blocks)
-
-
-def tar(members, mode="w"):
-    out = io.BytesIO()
-    with tarfile.open(fileobj=out, mode=mode) as archive:
-        for name, content in members.items():
-            entry = tarfile.TarInfo(name)
-            entry.size = len(content)
-            archive.addfile(entry, io.BytesIO(content))
-    return out.getvalue()
-
-
-def zipped(members):
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return out.getvalue()
 
 
 def in_members(content):

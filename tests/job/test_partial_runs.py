@@ -101,3 +101,28 @@ def test_snapshots_of_all_ranks_make_a_whole_run_again(proflint):
 
 def test_a_snapshot_of_the_first_release_is_whole(proflint):
     assert seen_by_job_rules(proflint, Path(__file__).with_name("version1.snapshot")) == "whole"
+
+
+def test_names_tell_of_a_missing_rank_where_the_files_state_none(proflint):
+    for rank in (1, 2):
+        proflint.write(f"job/rank{rank}.json", cpu_job())
+        proflint.write(f"pool/worker_{900 * rank}.json", cpu_job())
+    assert why_partial(proflint, "job") == "rank 0 is missing"
+    assert why_partial(proflint, "pool") == "whole"
+
+
+def test_a_partial_run_still_gets_its_advice(proflint):
+    cut = proflint.write("cut.json", cpu_job(loading=9000).to_bytes()[:-200])
+    assert proflint.findings("input/no-workers", cut)
+
+
+def test_less_than_the_whole_run_does_not_replace_its_snapshot(proflint):
+    files = write_ranks(proflint, "job", range(3), 3)
+    proflint.run("snapshot", "job", "-o", "main.snapshot")
+    before = (proflint.folder / "main.snapshot").read_bytes()
+    cut = proflint.write("cut.json", files[2].read_bytes()[:-200])
+    for given in (files[:2], files[:1], [*files[:2], cut]):
+        assert "was not replaced" in proflint.error("snapshot", *given, "-o", "main.snapshot")
+    assert (proflint.folder / "main.snapshot").read_bytes() == before
+    proflint.run("snapshot", *write_ranks(proflint, "smaller", range(2), 2), "-o", "main.snapshot")
+    assert proflint.check("main.snapshot")["profile"]["ranks"] == 2

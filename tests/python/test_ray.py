@@ -75,6 +75,15 @@ def test_a_damaged_rank_is_reported_and_the_rest_analysed(address, job):
     assert report.data["findings"] == api.check(job, fail_on="never").data["findings"]
 
 
+def test_a_folder_with_one_of_many_ranks_is_partial(address, proflint):
+    proflint.write("job/t.json", cpu_job(distributedInfo={"rank": 0, "world_size": 2}))
+    rule = """rules: [{id: t/why, summary: s, severity: note, scope: job, checker: sql,
+                       message: "{partial}", query: SELECT partial FROM profile}]"""
+    rules = proflint.write("r.yaml", rule)
+    report = api.check(proflint.folder / "job", rules=rules, ray_address=address)
+    assert "rank 1 of 2 is missing" in [each.message for each in report.findings]
+
+
 def on_ray(address, *args):
     command = [sys.executable, "-m", "proflint._ray_command", "--address", address, *args]
     return subprocess.run(command, capture_output=True, text=True, check=False)

@@ -110,10 +110,10 @@ def test_an_unreadable_rank_is_reported_and_the_rest_analysed(proflint):
         assert "rank2.json: is empty" in messages(report)
 
 
-def test_a_later_recording_that_failed_is_mentioned(proflint):
+def test_a_later_recording_that_failed_is_refused(proflint):
     proflint.write("log/host_1.1700000001.pt.trace.json", trace("old"))
     proflint.write("log/host_2.1700000009.pt.trace.json", "")
-    assert "host_2.1700000009.pt.trace.json: is empty" in messages(proflint.check("log"))
+    assert "host_2.1700000009.pt.trace.json: is empty" in proflint.error("check", "log")
 
 
 def test_a_folder_with_no_profile_says_what_to_do(proflint):

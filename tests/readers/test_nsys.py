@@ -1,9 +1,11 @@
 """Nsight Systems exports. Times are microseconds here, and nanoseconds in the file."""
 
 import gzip
+import os
 import sqlite3
 
 import pytest
+from support.archives import zipped
 
 SECRET = "hf_secret_token"
 
@@ -215,6 +217,18 @@ def test_compressed_and_oddly_named_files(proflint):
         done = proflint.run("query", "SELECT steps FROM profile", path, env={"TMPDIR": "tmp"})
         assert done.stdout.split()[-1] == "4"
     assert not list((proflint.folder / "tmp").iterdir())
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, lambda content: zipped({"a.sqlite": content})])
+def test_a_copy_never_has_a_name_that_a_kill_could_leave(proflint, pack):
+    packed = pack(training().save(proflint).read_bytes())
+    (scratch := proflint.folder / "tmp").mkdir()
+    # A folder's time changes whenever a name in it comes or goes.
+    os.utime(scratch, (0, 0))
+    sql = "SELECT steps FROM profile"
+    done = proflint.run("query", sql, "-", stdin=packed, env={"TMPDIR": "tmp"})
+    assert done.stdout.split()[-1] == "4"
+    assert scratch.stat().st_mtime == 0
 
 
 def test_a_view_in_the_file_is_never_run(proflint):

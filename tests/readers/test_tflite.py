@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import struct
 from dataclasses import dataclass
 
@@ -130,12 +131,29 @@ def resaved(**dialect):
     return out.getvalue()
 
 
+def rearranged(order, write):
+    """The CSV with its columns in that order. `write` joins the cells of a line."""
+    rows = [re.split(r", (?!F32)", line) if "%" in line else [line] for line in log(as_csv=True)]
+    return "\n".join(write([[*row, *[""] * 9][at] for at in order]) for row in rows)
+
+
+def quoted(cells):
+    return ";".join(f'"{cell}"' for cell in cells)
+
+
 ENCODINGS = {
     "log": lambda: "\n".join(log()),
     "csv": lambda: "\n".join(log(as_csv=True)),
     "csv, quoted": lambda: resaved(quoting=csv.QUOTE_ALL),
     "csv with tabs": lambda: resaved(delimiter="\t"),
     "csv with decimal commas": lambda: resaved(delimiter=";").replace(".", ","),
+    "csv, reversed": lambda: rearranged(range(7, -1, -1), ",".join),
+    "csv, name first": lambda: rearranged([7, *range(7)], quoted),
+    "csv, shares swapped": lambda: rearranged([0, 1, 2, 4, 3, 5, 6, 7], ", ".join),
+    "csv, a column added": lambda: rearranged([8, *range(8)], ",".join),
+    "csv, headings in capitals": lambda: re.sub(
+        "node type.*", lambda found: found[0].upper(), ENCODINGS["csv"]()
+    ),
     "binary": lambda: as_binary(message()),
     "text": lambda: "\n".join(as_text(message())),
     "text on one line": lambda: " ".join(as_text(message())),
@@ -160,6 +178,17 @@ def test_every_encoding_gives_one_inference(proflint, encoding):
     saved = proflint.write("profile", ENCODINGS[encoding]())
     assert proflint.rows(OPS, saved) == EXPECTED
     assert proflint.rows("SELECT dur_ns, host_compute_ns FROM steps", saved) == [(10**6, 10**6)]
+
+
+def test_cells_that_left_their_headings_are_not_read(proflint):
+    title, header, *rows = table(MAIN, as_csv=True)[:5]
+    text = "\n".join([title, header, *(",".join(row.split(",")[::-1]) for row in rows)])
+    proflint.error("check", proflint.write("moved.csv", text))
+
+
+def test_a_log_that_ends_before_its_last_profile_is_partial(proflint):
+    saved = proflint.write("two.log", "\n".join([*log(), *log()[:2]]))
+    assert proflint.value("SELECT partial FROM profile", saved) == "two.log is cut short"
 
 
 def test_two_files_are_not_two_ranks(proflint):

@@ -4,23 +4,30 @@
 #include <filesystem>
 #include <iterator>
 
+#include "engine/job/map_baseline.h"
 #include "engine/job/reduce.h"
 #include "engine/model/status.h"
 
 namespace proflint::cli {
 
 absl::StatusOr<Analyst> Analyst::Load(const AdvisorOptions& rules, const InputOptions& input,
-                                      std::span<const std::string> baseline) {
+                                      const BaselineOptions& baseline) {
   Analyst analyst;
   analyst.options_.jobs = input.jobs();
   ASSIGN_OR_RETURN(analyst.options_.limits, input.limits());
   ASSIGN_OR_RETURN(analyst.advisor_, Advisor::Load(rules));
-  ASSIGN_OR_RETURN(analyst.baseline_, MapBaseline(baseline, *analyst.advisor_, analyst.options_));
+  analyst.options_.other_runs = baseline.new_run;
+  ASSIGN_OR_RETURN(analyst.baseline_,
+                   MapBaseline(baseline.paths, *analyst.advisor_, analyst.options_));
+  if (baseline.gates) RETURN_IF_ERROR(RefusePartialBaseline(analyst.baseline_));
+  analyst.options_.other_runs = baseline.paths;
   return analyst;
 }
 
 absl::StatusOr<MappedRun> Analyst::Map(std::span<const std::string> paths) const {
-  return MapRun(paths, *advisor_, options_);
+  ASSIGN_OR_RETURN(MappedRun run, MapRun(paths, *advisor_, options_));
+  RETURN_IF_ERROR(RefuseSelfComparison(run, baseline_));
+  return run;
 }
 
 Report Analyst::Reduce(MappedRun run, std::string title) const {

@@ -14,12 +14,18 @@
 
 namespace proflint::cli {
 
+struct BaselineOptions {
+  std::vector<std::string> paths;
+  std::vector<std::string> new_run;  // Its paths, which may lie in a folder of the baseline.
+  bool gates = true;                 // Then it must be whole.
+};
+
 // Rules, limits and a baseline, loaded once and before any profile, so that a fault in them shows
 // before a long load.
 class Analyst {
  public:
   static absl::StatusOr<Analyst> Load(const AdvisorOptions& rules, const InputOptions& input,
-                                      std::span<const std::string> baseline = {});
+                                      const BaselineOptions& baseline = {});
 
   absl::StatusOr<MappedRun> Map(std::span<const std::string> paths) const;
   Report Reduce(MappedRun run, std::string title) const;

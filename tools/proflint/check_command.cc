@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_join.h"
 #include "engine/io/output_file.h"
+#include "engine/job/partial_run.h"
 #include "engine/model/status.h"
 #include "engine/report/formats.h"
 #include "tools/proflint/analysis.h"
@@ -25,6 +26,7 @@ struct CheckOptions {
   // From the Python package, whose PATH is a passing snapshot of the ranks that Ray mapped.
   std::vector<std::string> mapped_paths;
   std::vector<std::string> mapped_diagnostics;  // SEVERITY=MESSAGE
+  std::string mapped_partial;
 };
 
 struct Output {
@@ -69,10 +71,12 @@ absl::Status Write(const Report& report, const Output& output) {
 }
 
 absl::StatusOr<Report> Analyse(const CheckOptions& options) {
+  const auto& given = options.mapped_paths.empty() ? options.paths : options.mapped_paths;
   ASSIGN_OR_RETURN(const Analyst analyst,
-                   Analyst::Load(options.rules, options.input, options.baseline));
+                   Analyst::Load(options.rules, options.input, {options.baseline, given}));
   if (options.mapped_paths.empty()) return analyst.Analyse(options.paths);
   ASSIGN_OR_RETURN(MappedRun run, analyst.Map(options.paths));
+  if (!options.mapped_partial.empty()) MarkAsPartial(options.mapped_partial, run.ranks);
   for (const std::string& text : options.mapped_diagnostics) {
     const size_t equals = text.find('=');
     run.diagnostics.push_back({ParseSeverity(text.substr(0, equals)).value_or(Severity::kError),
@@ -121,6 +125,8 @@ void AddCheckCommand(const Command& root) {
   command.Option("--mapped-path", options->mapped_paths, "");
   command.HideLast();
   command.Option("--mapped-diagnostic", options->mapped_diagnostics, "");
+  command.HideLast();
+  command.Option("--mapped-partial", options->mapped_partial, "");
   command.HideLast();
   command.Footer(
       "Examples:\n"

@@ -23,8 +23,10 @@ std::string Render(const Comparison& comparison, std::string_view format) {
 }
 
 absl::StatusOr<Exit> Diff(const DiffOptions& options) {
-  ASSIGN_OR_RETURN(const Analyst analyst,
-                   Analyst::Load(options.rules, options.input, {&options.base, 1}));
+  ASSIGN_OR_RETURN(
+      const Analyst analyst,
+      Analyst::Load(options.rules, options.input,
+                    {.paths = {options.base}, .new_run = {options.now}, .gates = false}));
   ASSIGN_OR_RETURN(const Report report, analyst.Analyse({&options.now, 1}));
   RETURN_IF_ERROR(WriteStdout(Render(*report.comparison, options.format)));
   PrintDiagnostics(report.advice.diagnostics);

@@ -1,7 +1,11 @@
+#include <fmt/core.h>
 #include <unistd.h>
+
+#include <filesystem>
 
 #include "engine/io/output_file.h"
 #include "engine/job/diagnostics.h"
+#include "engine/job/partial_run.h"
 #include "engine/job/snapshot.h"
 #include "engine/model/status.h"
 #include "engine/readers/load.h"
@@ -18,6 +22,7 @@ struct SnapshotOptions {
   std::vector<std::string> paths;
   std::string output;
   bool plan = false;
+  std::vector<std::string> baseline;  // From the Python package, for --plan to leave out.
   AdvisorOptions rules;
   InputOptions input;
 };
@@ -25,7 +30,7 @@ struct SnapshotOptions {
 // An archive's members have no paths of their own, so an archive is one part.
 absl::StatusOr<Exit> PrintPlan(const SnapshotOptions& options) {
   ASSIGN_OR_RETURN(const Limits limits, options.input.limits());
-  ASSIGN_OR_RETURN(RunPlan plan, PlanRun(options.paths, limits));
+  ASSIGN_OR_RETURN(RunPlan plan, PlanRun(options.paths, limits, options.baseline));
   std::vector<std::vector<std::string>> parts;
   bool are_paths = true;
   for (const RunPart& part : plan.parts) {
@@ -36,14 +41,31 @@ absl::StatusOr<Exit> PrintPlan(const SnapshotOptions& options) {
     }
   }
   JsonWriter json(2);
-  json.Object()
-      .Set("parts", are_paths ? parts : decltype(parts){options.paths})
-      .Array("diagnostics");
+  json.Object().Set("parts", are_paths ? parts : decltype(parts){options.paths});
+  if (const std::string why = WhyPartial(plan); !why.empty()) json.Set("partial", why);
+  json.Array("diagnostics");
   for (const Diagnostic& each : plan.diagnostics) {
     json.Object().Set("severity", NameOf(each.severity)).Set("message", each.message).End();
   }
   RETURN_IF_ERROR(WriteStdout(json.End().End().Take()));
   return Exit::kPassed;
+}
+
+// A baseline that is replaced by part of a run is lost.
+absl::Status KeepFullerSnapshot(const std::string& output, const MappedRun& run) {
+  std::error_code absent;
+  if (output == "-" || !std::filesystem::is_regular_file(output, absent)) return absl::OkStatus();
+  for (const InputFile& file : SnapshotsAt(output, {})) {
+    const absl::StatusOr<MappedRun> stored = MergeSnapshots({&file, 1}, /*from_folder=*/false);
+    const std::string why = stored.ok() ? WhyLessThan(run.ranks, stored->ranks) : "";
+    if (why.empty()) continue;
+    return absl::FailedPreconditionError(
+        fmt::format("{}: was not replaced, because {}\n"
+                    "  help: Pass the whole run, or write to another file. To replace it all the "
+                    "same, delete it first.",
+                    output, why));
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Exit> WriteSnapshot(const SnapshotOptions& options) {
@@ -57,6 +79,10 @@ absl::StatusOr<Exit> WriteSnapshot(const SnapshotOptions& options) {
   // Half a run must not take the place of a good baseline.
   if (ExitOf(diagnostics) == Exit::kFailed) {
     return absl::FailedPreconditionError(options.output + ": not written, for the errors above");
+  }
+  RETURN_IF_ERROR(KeepFullerSnapshot(options.output, run));
+  if (const std::string why = WhyPartial(run.ranks); !why.empty()) {
+    PrintDiagnostics({{{Severity::kWarning, "The run is partial: " + why + "."}}});
   }
   ASSIGN_OR_RETURN(const std::string bytes, EncodeSnapshot(run.ranks));
   RETURN_IF_ERROR(options.output == "-" ? WriteStdout(bytes)
@@ -73,6 +99,8 @@ void AddSnapshotCommand(const Command& root) {
   command.Required("PATH", options->paths, "A run's profiles, or snapshots of its ranks to merge");
   command.Option("-o,--output", options->output, "The file to write, or - for stdout");
   command.Flag("--plan", options->plan, "Only list, as JSON, the files that can be read apart");
+  command.Option("--mapped-baseline", options->baseline, "");
+  command.HideLast();
   AddRuleOptions(command, options->rules);
   options->input.AddTo(command);
   command.Footer("Example:\n  proflint snapshot trace.json.gz -o main.snapshot");

@@ -69,7 +69,7 @@ absl::StatusOr<Exit> Watch(const WatchOptions& options) {
   if (!IsFolder(options.folder)) return absl::NotFoundError(options.folder + ": is no folder");
   ASSIGN_OR_RETURN(const Limits limits, options.input.limits());
   ASSIGN_OR_RETURN(const Analyst analyst,
-                   Analyst::Load(options.rules, options.input, options.baseline));
+                   Analyst::Load(options.rules, options.input, {options.baseline}));
   const ReportFormat& format = *FindReportFormat(options.format);
 
   Arrivals arrivals(options.folder,

@@ -71,44 +71,11 @@ void TraceCollector::AddEvent(const TraceEvent& event) {
     }
     return;
   }
-  if (!event.start_ns || (event.phase == 'X' && !(event.dur_ns >= 0))) {
+  if (!event.start_ns || !(event.dur_ns >= 0)) {
     ++incomplete_;
     return;
   }
-  const bool asynchronous = event.phase == 'b' || event.phase == 'e';
-  const TrackId line = LineOf(event, asynchronous);
-  if (event.phase == 'X') return events_.push_back(Convert(event, line));
-
-  std::string key = std::to_string(line);
-  if (asynchronous) key += fmt::format("\n{}\n{}", event.category.raw(), event.id.raw());
-  edges_.push_back({pairs_.try_emplace(key, pairs_.size()).first->second,
-                    event.phase == 'B' || event.phase == 'b', Convert(event, line)});
-}
-
-void TraceCollector::PairEdges() {
-  std::ranges::stable_sort(edges_, {}, [](const Edge& edge) { return edge.event.start_ns; });
-  std::vector<std::vector<size_t>> open(pairs_.size());
-  const size_t first = events_.size();
-  for (Edge& edge : edges_) {
-    std::vector<size_t>& stack = open[edge.pair];
-    if (edge.begins) {
-      edge.event.dur_ns = -1;
-      stack.push_back(events_.size());
-      events_.push_back(edge.event);
-    } else if (stack.empty()) {
-      ++incomplete_;
-    } else {
-      Event& range = events_[stack.back()];
-      range.dur_ns = edge.event.start_ns - range.start_ns;
-      stack.pop_back();
-    }
-  }
-  const auto unclosed =
-      std::remove_if(events_.begin() + static_cast<ptrdiff_t>(first), events_.end(),
-                     [](const Event& event) { return event.dur_ns < 0; });
-  incomplete_ += events_.end() - unclosed;
-  events_.erase(unclosed, events_.end());
-  edges_ = {};
+  events_.push_back(Convert(event, LineOf(event, /*asynchronous=*/event.phase == 'b')));
 }
 
 TrackId TraceCollector::AddTrack(const Line& line) {
@@ -131,7 +98,6 @@ TrackId TraceCollector::AddTrack(const Line& line) {
 }
 
 void TraceCollector::Finish() {
-  PairEdges();
   std::vector<std::optional<TrackId>> tracks(lines_.size());
   bool from_tensorflow_1 = false;
   for (Event& event : events_) {

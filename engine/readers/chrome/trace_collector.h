@@ -26,26 +26,17 @@ class TraceCollector {
     std::string process_id, name;
     bool asynchronous = false;
   };
-  // One half of a range. Ends close the latest begin of their `pair`.
-  struct Edge {
-    size_t pair;
-    bool begins;
-    Event event;
-  };
 
   TrackId LineOf(const TraceEvent& event, bool asynchronous);
   Event Convert(const TraceEvent& event, TrackId line);
-  void PairEdges();
   TrackId AddTrack(const Line& line);
 
   Profile& profile_;
   std::vector<Line> lines_;
   StringMap<TrackId> line_places_;
   StringMap<std::string> process_names_;
-  StringMap<size_t> pairs_;
   StringMap<int32_t> device_places_;
   std::vector<Event> events_;  // `track` is a place in `lines_`.
-  std::vector<Edge> edges_;
   int64_t incomplete_ = 0;
 };
 

@@ -18,8 +18,8 @@ using Quotes = ScannedTokens::Quotes;
 
 // An index takes four times the size of its text, so an outsize event is scanned instead.
 constexpr size_t kLargestIndexedText = size_t{8} << 20;
-// About 146 years and 104 days.
-constexpr int64_t kLatestNs = int64_t{1} << 62, kLongestNs = int64_t{1} << 53;
+// About 146 years.
+constexpr int64_t kLatestNs = int64_t{1} << 62;
 
 std::optional<int64_t> TimeOf(JsonValue value, int64_t most) {
   if (value.absent()) return std::nullopt;
@@ -80,7 +80,8 @@ class TokenIndex {
 
 class BlockParser::State {
  public:
-  State(const Limits& limits, std::string_view phases) : limits_(limits) {
+  State(TraceLayout layout, const Limits& limits, std::string_view phases)
+      : layout_(layout), limits_(limits) {
     if (phases.empty()) wanted_.set();
     for (const char phase : phases) wanted_.set(static_cast<uint8_t>(phase));
   }
@@ -129,6 +130,7 @@ class BlockParser::State {
   bool Open() {
     const char opening = JsonOpening(text_);
     if (opening == '\0') return false;
+    if (layout_ == TraceLayout::kLines) return Enter(TraceSection::kEvents, 0);
     return Enter(opening == '[' ? TraceSection::kEvents : TraceSection::kHeader,
                  text_.find(opening) + 1);
   }
@@ -198,20 +200,27 @@ class BlockParser::State {
                                           : other);
     });
     const bool taken = whole && Fits(walker.token() + 1 - &text_[at_]);
+    const bool is_header = layout_ == TraceLayout::kLines && phase.absent();
     if (taken) {
+      if (is_header) TakeHeaderLine(walker.token() + 1);
       at_ = walker.token() + 1 - text_.data();
       block_.damage.repaired_events += repaired || walker.missing_values() > missing_before;
       event.phase = phase.Unquoted().size() == 1 ? phase.Unquoted().front() : '\0';
     }
-    if (taken && wanted_[static_cast<uint8_t>(event.phase)]) {
+    if (taken && !is_header && wanted_[static_cast<uint8_t>(event.phase)]) {
       event.start_ns = TimeOf(start, kLatestNs);
-      event.dur_ns = TimeOf(length, kLongestNs);
+      event.dur_ns = TimeOf(length, kLongestEventNs);
       args_ends_.push_back(args_.size());
     } else {
       block_.events.pop_back();
       args_.resize(first_arg);
     }
     return taken;
+  }
+
+  void TakeHeaderLine(const char* end) {
+    const JsonValue line(std::string_view(&text_[at_], end));
+    for (const JsonMember& member : line.Members()) block_.header.push_back(member);
   }
 
   template <typename Tokens>
@@ -280,6 +289,7 @@ class BlockParser::State {
     return false;
   }
 
+  const TraceLayout layout_;
   const Limits limits_;
   std::bitset<256> wanted_;
   TokenIndex index_;
@@ -294,8 +304,17 @@ class BlockParser::State {
   size_t next_event_ = 0;  // Remembered, so that many faults in a row cost one search.
 };
 
-BlockParser::BlockParser(const Limits& limits, std::string_view phases)
-    : state_(std::make_unique<State>(limits, phases)) {}
+TraceLayout LayoutOf(std::string_view head) {
+  if (JsonOpening(head) != '{' || head.find("\"traceEvents\"") != kNowhere) {
+    return TraceLayout::kDocument;
+  }
+  const size_t next_line = head.find("\n{", head.find('{'));
+  const bool follows_object = next_line != kNowhere && head[Preceding(head, next_line)] == '}';
+  return follows_object ? TraceLayout::kLines : TraceLayout::kDocument;
+}
+
+BlockParser::BlockParser(TraceLayout layout, const Limits& limits, std::string_view phases)
+    : state_(std::make_unique<State>(layout, limits, phases)) {}
 
 BlockParser::~BlockParser() = default;
 
@@ -307,10 +326,9 @@ size_t GuessLastEventStart(std::string_view text) {
   // What follows the guess is copied to the next block, so it must stay a small part.
   for (size_t at = text.rfind('{'); at != kNowhere && at > text.size() / 2;
        at = text.rfind('{', at - 1)) {
-    const size_t comma = Preceding(text, at);
-    if (text[comma] == ',' && text[Preceding(text, comma)] == '}' && OpensEvent(text, at)) {
-      return at;
-    }
+    size_t before = Preceding(text, at);
+    if (text[before] == ',') before = Preceding(text, before);
+    if (text[before] == '}' && OpensEvent(text, at)) return at;
   }
   return text.size();
 }

@@ -12,6 +12,13 @@ namespace proflint {
 
 enum class TraceSection : uint8_t { kStart, kHeader, kEvents, kFooter };
 
+enum class TraceLayout : uint8_t {
+  kDocument,
+  kLines,  // One object after another. Those that are no events hold header keys.
+};
+
+TraceLayout LayoutOf(std::string_view head);
+
 // What one stretch of a trace holds. It borrows from the text.
 struct Block {
   std::vector<TraceEvent> events;
@@ -26,7 +33,7 @@ struct Block {
 // Parses a trace a stretch at a time. No decision depends on where a stretch ends.
 class BlockParser {
  public:
-  BlockParser(const Limits& limits, std::string_view phases);
+  BlockParser(TraceLayout layout, const Limits& limits, std::string_view phases);
   ~BlockParser();
 
   // `text` starts between two events or header keys, and a zero byte follows it. The result is

@@ -13,6 +13,7 @@
 #include "engine/model/status.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/json/block_parser.h"
+#include "engine/readers/json/range_pairs.h"
 #include "engine/readers/json/tokens.h"
 
 namespace proflint {
@@ -72,8 +73,13 @@ class ChunkSource {
 // turns. If the chunk before left text over, the guess was wrong and the chunk is parsed again.
 class TraceReading {
  public:
-  TraceReading(ByteStream& stream, const Limits& limits, const ChromeTraceOptions& options)
-      : stream_(stream), source_(stream, options.block_bytes), limits_(limits), options_(options) {}
+  TraceReading(ByteStream& stream, TraceLayout layout, const Limits& limits,
+               const ChromeTraceOptions& options)
+      : stream_(stream),
+        source_(stream, options.block_bytes),
+        layout_(layout),
+        limits_(limits),
+        options_(options) {}
 
   absl::StatusOr<TraceDamage> Run() {
     WorkOnAllThreads();
@@ -83,8 +89,10 @@ class TraceReading {
       return absl::InvalidArgumentError(
           "it has no list of traceEvents; the file may be cut off or damaged");
     }
-    damage_.cut_off = section_ == TraceSection::kEvents;
+    damage_.cut_off = layout_ == TraceLayout::kLines ? !left_over_.empty() || stream_.cut_off()
+                                                     : section_ == TraceSection::kEvents;
     damage_.wrong_checksum = !damage_.cut_off && stream_.cut_off();
+    if (options_.on_event) damage_.unpaired_events = std::move(pairs_).Finish(options_.on_event);
     return damage_;
   }
 
@@ -118,7 +126,7 @@ class TraceReading {
   }
 
   void Work(Chunk& chunk) {
-    BlockParser parser(limits_, options_.phases);
+    BlockParser parser(layout_, limits_, options_.phases);
     do {
       const TraceSection guess = chunk.number == 0 ? TraceSection::kStart : TraceSection::kEvents;
       const Block& block = parser.Parse(chunk.text, guess, chunk.ends_file);
@@ -148,7 +156,11 @@ class TraceReading {
   absl::Status HandOver(const Block& block, std::string_view text) {
     RETURN_IF_ERROR(block.status);
     if (options_.on_header) std::ranges::for_each(block.header, std::ref(options_.on_header));
-    if (options_.on_event) std::ranges::for_each(block.events, std::ref(options_.on_event));
+    if (options_.on_event) {
+      for (const TraceEvent& event : block.events) {
+        RangePairs::IsHalf(event.phase) ? pairs_.Add(event) : options_.on_event(event);
+      }
+    }
     damage_.repaired_events += block.damage.repaired_events;
     damage_.skipped_events += block.damage.skipped_events;
     damage_.skipped_header_keys += block.damage.skipped_header_keys;
@@ -161,6 +173,7 @@ class TraceReading {
 
   const ByteStream& stream_;
   ChunkSource source_;
+  const TraceLayout layout_;
   const Limits& limits_;
   const ChromeTraceOptions& options_;
 
@@ -170,6 +183,7 @@ class TraceReading {
   TraceSection section_ = TraceSection::kStart;
   std::string left_over_;
   size_t undecided_bytes_ = 0;
+  RangePairs pairs_;
   TraceDamage damage_;
   absl::Status outcome_;
   // Made ahead, since making it takes memory.
@@ -179,7 +193,8 @@ class TraceReading {
 
 absl::StatusOr<TraceDamage> Read(const InputFile& file, const ChromeTraceOptions& options) {
   ASSIGN_OR_RETURN(const std::unique_ptr<ByteStream> stream, file.Open());
-  return TraceReading(*stream, file.limits(), options).Run();
+  ASSIGN_OR_RETURN(const std::string head, file.Head());
+  return TraceReading(*stream, LayoutOf(head), file.limits(), options).Run();
 }
 
 }  // namespace
@@ -204,6 +219,12 @@ void TraceDamage::ReportTo(Profile& profile) const {
     Diagnose(
         profile, Severity::kNote,
         fmt::format("skipped {} header value(s) that were not valid JSON", skipped_header_keys));
+  }
+  if (unpaired_events > 0) {
+    Diagnose(profile, Severity::kWarning,
+             fmt::format("left out {} event(s) that begin a range that never ends, or end one that "
+                         "never began",
+                         unpaired_events));
   }
   if (wrong_checksum) {
     Diagnose(profile, Severity::kWarning,

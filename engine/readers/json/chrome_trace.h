@@ -13,6 +13,9 @@
 
 namespace proflint {
 
+// About 104 days.
+inline constexpr int64_t kLongestEventNs = int64_t{1} << 53;
+
 // One event of a Chrome trace. It borrows from a buffer that is reused once the callback returns.
 struct TraceEvent {
   char phase = 0;  // `ph`
@@ -25,7 +28,8 @@ struct TraceEvent {
 };
 
 struct ChromeTraceOptions {
-  // Gets every event in the file's order. Calls never overlap, but may come from any thread.
+  // Gets every event in the file's order, and last the ranges that were written as a begin and an
+  // end; see RangePairs. Calls never overlap, but may come from any thread.
   std::function<void(const TraceEvent& event)> on_event;
   // Likewise gets the top-level keys other than `traceEvents`, before or after it. Optional.
   std::function<void(const JsonMember& member)> on_header;
@@ -39,6 +43,7 @@ struct TraceDamage {
   int64_t repaired_events = 0;
   int64_t skipped_events = 0;
   int64_t skipped_header_keys = 0;
+  int64_t unpaired_events = 0;
   bool cut_off = false;
   bool wrong_checksum = false;  // The text is whole, but its compressed form is not.
 
@@ -47,7 +52,7 @@ struct TraceDamage {
   bool operator==(const TraceDamage&) const = default;
 };
 
-// Streams a bare array of events, or an object with `traceEvents`, in any layout. An event that is
+// Streams a bare array of events, an object with `traceEvents`, or JSON Lines. An event that is
 // not valid JSON is repaired or skipped, and a file that ends early gives its whole events. Fails
 // if there is no list of events or the file's limits are passed; the message names the file.
 absl::StatusOr<TraceDamage> ReadChromeTrace(const InputFile& file,

@@ -6,24 +6,14 @@
 #include <algorithm>
 #include <climits>
 
-#include "absl/strings/ascii.h"
 #include "engine/io/progress.h"
 #include "engine/model/status.h"
+#include "engine/readers/nsys/descriptor_vfs.h"
 
 namespace proflint::nsys {
 namespace {
 
 constexpr int64_t kRowsBetweenReports = 1 << 14;
-
-// `immutable` spares locks, which read-only and network folders may refuse, and ignores journals.
-std::string UriOf(const std::string& path) {
-  std::string uri = "file:";
-  for (const unsigned char c : path) {
-    uri +=
-        absl::ascii_isalnum(c) ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
-  }
-  return uri + "?immutable=1";
-}
 
 // SQLite reads the file itself: a page for each miss of its cache, and exports have the usual size.
 void ReportProgress(sqlite3* database) {
@@ -57,12 +47,12 @@ std::string_view ExportRow::Text(int cell) const {
 }
 
 absl::StatusOr<ExportFile> ExportFile::Open(const InputFile& file) {
-  ASSIGN_OR_RETURN(const std::string path, file.PlainPath());
+  ExportFile opened;
+  ASSIGN_OR_RETURN(opened.file_, file.OpenPlain());
   sqlite3* database = nullptr;
   const int code =
-      sqlite3_open_v2(UriOf(path).c_str(), &database,
+      sqlite3_open_v2(UriOf(opened.file_).c_str(), &database,
                       SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
-  ExportFile opened;
   opened.database_.reset(database, sqlite3_close);
   if (code != SQLITE_OK) return absl::UnavailableError(sqlite3_errstr(code));
   sqlite3_db_config(database, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/io/descriptor.h"
 #include "engine/io/input_file.h"
 
 struct sqlite3;
@@ -46,6 +47,7 @@ class ExportFile {
   // With the suffix, such as _V2, that the table has in this file; empty if it is not there.
   std::string NameOf(std::string_view table) const;
 
+  Descriptor file_;
   std::shared_ptr<sqlite3> database_;
   std::vector<std::string> tables_;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/readers/common/messages.h"
+#include "engine/readers/common/strings.h"
 #include "engine/readers/nsys/session_reader.h"
 
 namespace proflint {
@@ -13,12 +14,16 @@ using Match = Recognition::Match;
 
 Recognition Recognize(const InputFile& file, std::string_view head) {
   if (head.starts_with("NVIDIA Tegra Profiler Report")) {
-    return {Match::kUnreadable,
-            fmt::format("is an Nsight Systems report, which only nsys can read; run `nsys export "
-                        "--type sqlite {}` and pass the .sqlite file",
-                        file.name())};
+    return {
+        .match = Match::kUnreadable,
+        .advice = fmt::format("is an Nsight Systems report, which only nsys can read; run `nsys "
+                              "export --type sqlite {}` and pass the .sqlite file",
+                              file.name()),
+        .is_recording = true};
   }
   if (!head.starts_with("SQLite format 3\0"sv)) return {};
+  // To open a compressed file is to unpack all of it.
+  if (Contains(head, "CREATE TABLE StringIds")) return {Match::kYes};
   const absl::StatusOr<nsys::ExportFile> database = nsys::ExportFile::Open(file);
   if (!database.ok()) return {Match::kUnreadable, std::string(database.status().message())};
   if (database->Has("StringIds")) return {Match::kYes};

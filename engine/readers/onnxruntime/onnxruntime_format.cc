@@ -25,7 +25,7 @@ absl::StatusOr<std::vector<Profile>> Read(std::span<const InputFile> files, int 
   SessionBuilder builder(profile);
   const ChromeTraceOptions options = {
       .on_event = [&](const TraceEvent& event) { builder.AddEvent(event); },
-      .phases = "X",
+      .phases = "XBE",
       .threads = threads};
   ASSIGN_OR_RETURN(const TraceDamage damage, ReadChromeTrace(files.front(), options));
   damage.ReportTo(profile);

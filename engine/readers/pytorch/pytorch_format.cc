@@ -34,13 +34,22 @@ bool HasMarkAfterHeader(const InputFile& file) {
   return false;
 }
 
-// The head can end inside distributedInfo, so it is searched and not parsed.
-std::optional<int> DistributedNumber(std::string_view head, std::string_view quoted_key) {
-  const size_t key = head.find(quoted_key, head.find("\"distributedInfo\""));
+// The head can end anywhere, so it is searched and not parsed.
+JsonValue NumberIn(std::string_view head, std::string_view quoted_key, std::string_view after) {
+  const size_t key = head.find(quoted_key, head.find(after));
   const size_t start = head.find_first_not_of(": \t\r\n", key + quoted_key.size());
   const size_t end = head.find_first_of(",} \t\r\n", start);
-  if (key == std::string_view::npos || end == std::string_view::npos) return std::nullopt;
-  return SmallCount(JsonValue(head.substr(start, end - start)));
+  if (key == std::string_view::npos || end == std::string_view::npos) return {};
+  return JsonValue(head.substr(start, end - start));
+}
+
+// Some versions count from the machine's start, or put their base after the events.
+std::optional<int64_t> RecordedNs(std::string_view head) {
+  constexpr int64_t kYear2017Ns = 1'483'228'800'000'000'000, kLatestNs = int64_t{1} << 62;
+  const int64_t base_ns = NumberIn(head, "\"baseTimeNanoseconds\"", "").Int().value_or(0);
+  const int64_t first_ns = NumberIn(head, "\"ts\"", "\"ph\"").MicrosAsNanos().value_or(0);
+  if (base_ns < 0 || first_ns <= 0 || std::max(base_ns, first_ns) >= kLatestNs) return std::nullopt;
+  return base_ns + first_ns > kYear2017Ns ? std::optional(base_ns + first_ns) : std::nullopt;
 }
 
 Recognition Recognize(const InputFile& file, std::string_view head) {
@@ -49,8 +58,9 @@ Recognition Recognize(const InputFile& file, std::string_view head) {
   const bool events_come_later = opening == '{' && !Contains(head, "\"ph\"");
   if (!HasMarkOfPyTorch(head) && !(events_come_later && HasMarkAfterHeader(file))) return {};
   return {.match = Recognition::Match::kYes,
-          .rank = DistributedNumber(head, "\"rank\""),
-          .world_size = DistributedNumber(head, "\"world_size\"")};
+          .rank = SmallCount(NumberIn(head, "\"rank\"", "\"distributedInfo\"")),
+          .world_size = SmallCount(NumberIn(head, "\"world_size\"", "\"distributedInfo\"")),
+          .recorded_ns = RecordedNs(head)};
 }
 
 absl::StatusOr<std::vector<Profile>> Read(std::span<const InputFile> files, int threads) {
@@ -62,7 +72,7 @@ absl::StatusOr<std::vector<Profile>> Read(std::span<const InputFile> files, int 
   const ChromeTraceOptions options = {
       .on_event = [&](const TraceEvent& event) { builder.AddEvent(event); },
       .on_header = [&](const JsonMember& member) { builder.AddHeader(member); },
-      .phases = "XiIM",
+      .phases = "XBEiIM",
       .threads = threads};
   ASSIGN_OR_RETURN(const TraceDamage damage, ReadChromeTrace(files.front(), options));
   builder.Finish(damage);

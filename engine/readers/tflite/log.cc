@@ -186,7 +186,11 @@ Benchmark Finish(Run run) {
 class LogParser {
  public:
   void AddLine(std::string_view line) {
-    if (line.ends_with("STARTING!")) return EndRun();
+    if (line.ends_with("STARTING!")) {
+      EndRun();
+      awaits_tables_ = true;
+      return;
+    }
     if (run_.message.active()) return run_.message.Add(line);
     if (layout_) {
       if (std::optional<TextRow> row = ParseRow(line, *layout_)) {
@@ -207,6 +211,8 @@ class LogParser {
 
   Benchmark Result() && {
     EndRun();
+    // An earlier benchmark must not pass for the one that was cut short.
+    last_.incomplete |= awaits_tables_;
     return std::move(last_);
   }
 
@@ -223,6 +229,7 @@ class LogParser {
     if (benchmark.MainGraph() == nullptr) return;
     if (last_.MainGraph() != nullptr) benchmark.runs_passed_over = last_.runs_passed_over + 1;
     last_ = std::move(benchmark);
+    awaits_tables_ = false;
   }
 
   void StartSection(Section section) {
@@ -282,7 +289,8 @@ class LogParser {
 
   Run run_;
   std::optional<TableLayout> layout_;
-  bool ranked_ = false;  // The table lists the costliest nodes only.
+  bool ranked_ = false;         // The table lists the costliest nodes only.
+  bool awaits_tables_ = false;  // The latest benchmark has printed no profile yet.
   Benchmark last_;
 };
 

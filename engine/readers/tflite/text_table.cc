@@ -75,6 +75,8 @@ std::optional<TextRow> RowAround(std::span<const std::string_view> cells, size_t
   const double avg_us = numbers[before - 1] * 1000;
   const double first_or_nodes = numbers[before - 2];
   const double times_called = layout.has_times_called ? numbers.back() : 0;
+  // Then the cells do not stand under their headings.
+  if (times_called != std::floor(times_called)) return std::nullopt;
 
   TextRow row = {.percent = numbers[before], .start_ms = layout.has_start ? numbers[0] : 0};
   NodeRow& node = row.node;
@@ -112,8 +114,16 @@ std::optional<double> NumberAfter(std::string_view line, std::string_view label)
   return TakeNumber(line);
 }
 
+bool HasHeader(std::string_view text) {
+  return ContainsAny(text, {"ode type", "ode Type", "ODE TYPE"}) &&
+         ContainsAny(text, {"cdf", "Cdf", "CDF"});
+}
+
 std::optional<TableLayout> ParseHeader(std::string_view line) {
-  if (line.find("ode type") == kNowhere || line.find("cdf") == kNowhere) return std::nullopt;
+  if (!HasHeader(line)) return std::nullopt;
+  std::optional<MovedColumns> moved = MovedColumns::FromHeader(line);
+  const std::string restored = moved ? moved->Restore(line) : "";
+  if (moved) line = restored;
   const std::string lower = absl::AsciiStrToLower(std::string(line));
   const size_t bracket = lower.find("[node type]");
   const size_t at = bracket != kNowhere ? bracket : lower.find("node type");
@@ -125,11 +135,14 @@ std::optional<TableLayout> ParseHeader(std::string_view line) {
                      .csv_separator = bracket == kNowhere ? line[separator] : '\0',
                      .by_type = Contains(columns, "count"),
                      .has_start = Contains(columns, "start"),
-                     .has_times_called = Contains(columns, "times called")};
+                     .has_times_called = Contains(columns, "times called"),
+                     .moved = std::move(moved)};
 }
 
 std::optional<TextRow> ParseRow(std::string_view line, const TableLayout& layout) {
   if (line.find('%') == kNowhere) return std::nullopt;
+  const std::string restored = layout.moved ? layout.moved->Restore(line) : "";
+  if (layout.moved) line = restored;
   // Types and names hold spaces, commas and digits, so only the run of numbers tells them apart.
   line = DropWords(line, layout.prefix_words);
   const bool csv = layout.csv_separator != '\0';

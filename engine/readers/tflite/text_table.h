@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/readers/tflite/benchmark.h"
+#include "engine/readers/tflite/csv_columns.h"
 
 // The tables that benchmark_model prints, with tabs, spaces or commas between their cells.
 namespace proflint::tflite_reader {
@@ -18,6 +19,7 @@ struct TableLayout {
   bool by_type = false;
   bool has_start = false;
   bool has_times_called = false;
+  std::optional<MovedColumns> moved;
 };
 
 struct TextRow {
@@ -26,6 +28,7 @@ struct TextRow {
   double start_ms = 0;
 };
 
+bool HasHeader(std::string_view text);
 std::optional<TableLayout> ParseHeader(std::string_view line);
 std::optional<TextRow> ParseRow(std::string_view line, const TableLayout& layout);
 

@@ -8,6 +8,7 @@
 #include "engine/readers/common/messages.h"
 #include "engine/readers/common/strings.h"
 #include "engine/readers/tflite/benchmark.h"
+#include "engine/readers/tflite/text_table.h"
 
 namespace proflint {
 namespace {
@@ -22,7 +23,7 @@ constexpr std::string_view kRecordOperators =
 bool MayBeBinary(std::string_view head) { return head.find_first_of("\x0A\x12\x1A") == 0; }
 
 bool HasTables(std::string_view text) {
-  return Contains(text, "per_op_profiles") || (Contains(text, "ode type") && Contains(text, "cdf"));
+  return Contains(text, "per_op_profiles") || tflite_reader::HasHeader(text);
 }
 
 bool IsBenchmarkLog(std::string_view text) {
@@ -79,7 +80,10 @@ Recognition Recognize(const InputFile& file, std::string_view head) {
   if (!IsBenchmarkLog(*content) && !ContainsAny(*content, {"Profiling Info for", "init_profile"})) {
     return {};
   }
-  return {Match::kUnreadable, WhyNoOperators(*content)};
+  // The log of a benchmark that ended well may lie beside the file that it wrote.
+  return {.match = Match::kUnreadable,
+          .advice = WhyNoOperators(*content),
+          .is_recording = !Contains(*content, "nference timings in us")};
 }
 
 absl::StatusOr<std::vector<Profile>> Read(std::span<const InputFile> files, int /*threads*/) {

@@ -42,8 +42,9 @@ Recognition Recognize(const InputFile& /*file*/, std::string_view head) {
   if (start.starts_with("\n\xef\xbf\xbd") &&
       std::min(start.find("/host:"), start.find("/device:")) != std::string_view::npos &&
       std::ranges::count(head, '\xef') > 20 && IsValidUtf8(head.substr(0, head.rfind('\n')))) {
-    return {Match::kUnreadable,
-            "is an XSpace that a text tool has damaged; copy it again in binary mode"};
+    return {.match = Match::kUnreadable,
+            .advice = "is an XSpace that a text tool has damaged; copy it again in binary mode",
+            .is_recording = true};
   }
   Match best = Match::kNo;
   for (const WireField& field : WireFields(head)) {

@@ -82,6 +82,18 @@ TEST(ChromeTrace, ChunksChangeNothingInADamagedFile) {
   }
 }
 
+TEST(ChromeTrace, ChunksChangeNothingInJsonLines) {
+  std::string text = "{\"first\": [{\"name\": 1}]}\n";
+  for (int at = 0; at < 12; ++at) {
+    text += R"({"ph": "B", "name": "} {\"ph\": 1}", "ts": )" + std::to_string(at) + "}\n";
+    text += R"({"ph": "E", "args": {"n": 1}, "ts": )" + std::to_string(99 - at) + "}\n";
+  }
+  const Reading whole = Read(text);
+  ASSERT_EQ(whole.names.size(), 12);
+  EXPECT_EQ(whole.damage, TraceDamage());
+  for (size_t block = 1; block < 200; ++block) ASSERT_EQ(Read(text, block), whole) << block;
+}
+
 TEST(ChromeTrace, ACutKeepsEveryWholeEvent) {
   const std::string text = Between(R"({"ph":"X","name":"m","args":{"n":[1,2]}})");
   for (size_t size = 1; size < text.size(); ++size) {

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/job/map.h"
+
+namespace proflint {
+
+// The runs of a baseline: one for each path, or several for a folder of snapshots. Fails if any
+// rank cannot be read, or if a folder holds both snapshots and profiles.
+absl::StatusOr<std::vector<MappedRun>> MapBaseline(std::span<const std::string> paths,
+                                                   const Advisor& advisor,
+                                                   const MapOptions& options);
+
+// A gate must not pass on half a baseline.
+absl::Status RefusePartialBaseline(std::span<const MappedRun> baseline);
+
+// Fails if `run` and the baseline share a file, unless both were given as that one file, or as one
+// folder that holds a single run.
+absl::Status RefuseSelfComparison(const MappedRun& run, std::span<const MappedRun> baseline);
+
+}  // namespace proflint
