@@ -52,7 +52,7 @@ def check(
             from proflint._ray import map_and_merge
 
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="proflint-")))
-            inputs = map_and_merge(as_list(paths), rule_flags, ray_address, folder)
+            inputs = map_and_merge(as_list(paths), rule_flags, ray_address, folder, baseline)
         # Files with no name, which a kill cannot leave behind.
         data, page = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
         done = run(

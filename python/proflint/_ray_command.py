@@ -31,7 +31,9 @@ def main() -> int:
             rule_flags = given(RULE_OPTIONS)
             check = ["check", *rule_flags, *given(REPORT_OPTIONS)]
             run(*check, "--only-claim-outputs", "--", *options["paths"])
-            job = map_and_merge(options["paths"], rule_flags, options["address"], Path(folder))
+            job = map_and_merge(
+                options["paths"], rule_flags, options["address"], Path(folder), options["baseline"]
+            )
             command = [find_binary(), *check, *job]
             status = subprocess.run(command, check=False).returncode
     except (ProflintError, OSError) as error:

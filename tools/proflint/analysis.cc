@@ -3,25 +3,31 @@
 #include <algorithm>
 #include <iterator>
 
+#include "engine/job/map_baseline.h"
 #include "engine/job/reduce.h"
 #include "engine/model/status.h"
 
 namespace proflint::cli {
 
 absl::StatusOr<Analyst> Analyst::Load(const AdvisorOptions& rules, const InputOptions& input,
-                                      std::span<const std::string> baseline) {
+                                      const BaselineOptions& baseline) {
   Analyst analyst;
   analyst.options_.jobs = input.jobs();
   ASSIGN_OR_RETURN(analyst.options_.limits, input.limits());
   AdvisorOptions gated = rules;
-  gated.has_baseline = !baseline.empty();
+  gated.has_baseline = !baseline.paths.empty();
   ASSIGN_OR_RETURN(analyst.advisor_, Advisor::Load(gated));
-  ASSIGN_OR_RETURN(analyst.baseline_, MapBaseline(baseline, *analyst.advisor_, analyst.options_));
+  analyst.options_.other_runs = baseline.new_run;
+  ASSIGN_OR_RETURN(analyst.baseline_,
+                   MapBaseline(baseline.paths, *analyst.advisor_, analyst.options_));
+  analyst.options_.other_runs = baseline.paths;
   return analyst;
 }
 
 absl::StatusOr<MappedRun> Analyst::Map(std::span<const std::string> paths) const {
-  return MapRun(paths, *advisor_, options_);
+  ASSIGN_OR_RETURN(MappedRun run, MapRun(paths, *advisor_, options_));
+  RETURN_IF_ERROR(RefuseSelfComparison(run, baseline_));
+  return run;
 }
 
 Report Analyst::Reduce(MappedRun run, std::string title) const {
