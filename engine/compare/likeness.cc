@@ -178,9 +178,10 @@ std::vector<std::string> KeepAlike(std::vector<Report>& baseline, const Report& 
     }
   };
   const RunMeasures now = MainPhase(report);
-  leave_out("having other ranks, hardware or profiler options", [&](const Run& run) {
-    return !Obstacle(run.report, report).empty() || !WhyPartial(run.report, report).empty();
-  });
+  leave_out(
+      "being partial, or having other ranks, hardware or profiler options", [&](const Run& run) {
+        return !Obstacle(run.report, report).empty() || !WhyPartial(run.report, report).empty();
+      });
   const RunMeasures nearest = std::ranges::min_element(runs, {}, [&](const Run& run) {
                                 return Unlikeness(run.measures, now);
                               })->measures;

@@ -75,7 +75,7 @@ def test_a_cut_file_does_not_pass_on_either_side(proflint):
 def test_fewer_ranks_than_the_baseline_do_not_pass(proflint):
     for rank in range(2):
         proflint.write(f"two/rank{rank}.json", cpu_job(rank=rank))
-    report = proflint.check("two/rank0.json", "--baseline", "two", exits=(1,))
+    report = proflint.check(proflint.write("one", cpu_job(rank=0)), "--baseline", "two", exits=(1,))
     assert "2 rank(s) and this run 1" in report["comparison"]["verdict"]
 
 

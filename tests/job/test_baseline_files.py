@@ -73,7 +73,7 @@ def test_snapshots_of_ranks_are_grouped_into_runs(proflint):
         snapshot_ranks(proflint, f"perf/{run}", range(3))
     assert not regresses(proflint, "job", "perf")
     (proflint.folder / "perf/b/2").unlink()
-    assert "rank 2 of 3 is missing" in proflint.error("check", "job", "--baseline", "perf")
+    assert proflint.check("job", "--baseline", "perf")["comparison"]["base_runs"] == 1
     (proflint.folder / "perf/a/2").rename(proflint.folder / "perf/b/2")
     (proflint.folder / "perf/a/1").rename(proflint.folder / "perf/b/again")
     assert "do not add up" in proflint.error("check", "job", "--baseline", "perf")

@@ -7,6 +7,11 @@ import pytest
 from support.jobs import cpu_job
 
 
+def test_an_empty_list_of_baselines_is_refused_and_not_ignored():
+    with pytest.raises(api.ProflintError, match="nothing would be compared"):
+        api.check("trace.json", baseline=[])
+
+
 def test_check_gives_findings_and_prints_the_report(proflint):
     trace = proflint.write("t.json", cpu_job(loading=9000))
     report = api.check(trace)

@@ -67,7 +67,7 @@ JAX = """
 import jax, proflint.jax
 
 square = jax.jit(lambda x: (x @ x.T).sum())
-with proflint.jax.profile() as run:
+with proflint.jax.profile("kept") as run:
     for size in range(10, 16):
         with run.step():
             square(jax.numpy.ones((size, 64))).block_until_ready()
@@ -91,6 +91,7 @@ def test_torch(proflint):
     assert (steps, rule, failed) == ("6", "input/no-workers", "None")
     assert file.endswith("train.py")
     assert proflint.check("kept")["profile"]["steps"] == 6
+    assert proflint.value("SELECT calibration_ns FROM machine", "kept") > 0
 
 
 def test_rank_zero_says_how_to_compare_the_ranks(proflint):
@@ -109,7 +110,9 @@ def test_keras(proflint, backend, framework):
 def test_keras_does_not_record_the_first_validation(proflint):
     run_program(proflint, SHORT_EPOCHS, "keras", "tensorflow", KERAS_BACKEND="tensorflow")
     assert proflint.rows("SELECT count(*), sum(compiles) FROM steps", "kept") == [(6, 0)]
+    assert proflint.value("SELECT calibration_ns FROM machine", "kept") > 0
 
 
 def test_jax(proflint):
     assert train(proflint, JAX, "jax") == ["6", "compile/recompile", "None"]
+    assert proflint.value("SELECT calibration_ns FROM machine", "kept") > 0

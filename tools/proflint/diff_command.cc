@@ -24,10 +24,9 @@ std::string Render(const Comparison& comparison, std::string_view format) {
 }
 
 absl::StatusOr<Exit> Diff(const DiffOptions& options) {
-  ASSIGN_OR_RETURN(
-      const Analyst analyst,
-      Analyst::Load(options.rules, options.input,
-                    {.paths = {options.base}, .new_run = {options.now}}));
+  ASSIGN_OR_RETURN(const Analyst analyst,
+                   Analyst::Load(options.rules, options.input,
+                                 {.paths = {options.base}, .new_run = {options.now}}));
   ASSIGN_OR_RETURN(const Report report, analyst.Analyse({&options.now, 1}));
   RETURN_IF_ERROR(WriteStdout(Render(*WithHomeHidden(report).comparison, options.format)));
   PrintDiagnostics(report.advice.diagnostics);
