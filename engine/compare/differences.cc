@@ -37,8 +37,9 @@ Difference Differ(const Subject& subject, std::span<const RunMeasures> baseline,
     expected_ns = std::max(expected_ns, run.Find(subject).usual_ns());
   // A slower machine does not slow all work alike.
   const Factors noise = {kPartNoise.host + std::max(ratio.host - 1, 0.0), kPartNoise.device};
-  double noise_ns = std::max(noise.Of(before), base.cache_noise_ns());
-  // A total may hold any of the run's stalls.
+  double noise_ns = std::max(noise.Of(before), runs.cache_noise_ns() / 2);
+  // A long operator may be hit by a stall in every step, and a total may hold any of them.
+  if (now.stalled && before.host_ns > 1e6) noise_ns = std::max(noise_ns, kTimeSliceNs);
   if (!after.fast_ns && after.host_ns > 0)
     noise_ns += std::max(now.step.mean_ns - now.step.ns(), 0.0);
   if (IsMoreWork(before.work, after.work)) {

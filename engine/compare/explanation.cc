@@ -69,12 +69,12 @@ std::vector<std::string> CaveatsOf(const Judgement& found) {
     caveats.push_back(
         fmt::format("The baseline ran on {}, and this run on {}.", base.cpu, now.cpu));
   }
-  if (base.stalled || now.stalled) {
+  for (const auto& [run, name] : {std::pair(&now, "this run"), std::pair(&base, "the baseline")}) {
+    if (!run->stalled || AboutEqual(run->step.ns(), run->step.mean_ns)) continue;
     caveats.push_back(
-        fmt::format("Stalls show that the host was busy in {}. Steps that escaped them count most.",
-                    !base.stalled ? "this run"
-                    : now.stalled ? "both runs"
-                                  : "the baseline"));
+        fmt::format("Slow steps of {} are taken for stalls of a busy host, and left out. With them "
+                    "its mean is {}.",
+                    name, FormatDuration(run->step.mean_ns)));
   }
   return caveats;
 }

@@ -12,8 +12,6 @@ using enum Comparison::Outcome;
 constexpr size_t kLeastSteps = 3;
 // What a step varies by between processes. An accelerator is not shared, so it varies less.
 constexpr Factors kStepNoise = {.host = 0.1, .device = 0.03};
-// What cold caches add to a step after an interruption.
-constexpr double kColdCachesNs = 0.5e6;
 
 // The same CPU is sometimes slow when it is calibrated, so only another one counts as faster.
 double Calibration(const RunMeasures& base, const RunMeasures& now) {
@@ -67,7 +65,7 @@ Judgement JudgeSlowdown(std::span<const RunMeasures> baseline, const RunMeasures
   }
   if (more_work) expected_ns = std::min(expected_ns, base_ns);
   const double own_noise_ns =
-      kStepNoise.Of(base.step) + kStepNoise.host * base.step.extra_ns + base.cache_noise_ns();
+      kStepNoise.Of(base.step) + kStepNoise.host * base.step.extra_ns + found.cache_noise_ns();
   found.noise_ns = own_noise_ns * expected_ns / base_ns;
 
   // Stalls stretch long operators and spare short ones, so the median ratio does not show them.
@@ -103,7 +101,8 @@ Judgement JudgeSlowdown(std::span<const RunMeasures> baseline, const RunMeasures
   }
   if (!grew) return decide(kSame);
   const double unexplained_ns = now.step.usual_ns() - expected_ns - found.noise_ns;
-  if (unexplained_ns > kColdCachesNs) return decide(kUnsure, "noisy");
+  if (unexplained_ns > (now.stalled ? kTimeSliceNs : 0) + found.cache_noise_ns())
+    return decide(kUnsure, "noisy");
   if (unexplained_ns <= 0 && now.step.usual_ns() - base_ns > own_noise_ns)
     return decide(kMachineSlower);
   const bool few = std::min<size_t>(base.steps * baseline.size(), now.steps) < kLeastSteps;

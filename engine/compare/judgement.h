@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,6 +10,8 @@
 #include "engine/compare/run_measures.h"
 
 namespace proflint {
+
+inline constexpr double kTimeSliceNs = 4.5e6;  // The most that one stall usually adds.
 
 // What a time is multiplied by, or what share of it is noise.
 struct Factors {
@@ -37,6 +40,10 @@ struct Judgement {
   std::vector<Difference> parts;  // By `what`; within each, the largest first.
 
   double grown_ns() const { return now->step.ns() - base->step.ns(); }
+  // What cold caches add, which matters in a short step. Each stall empties them.
+  double cache_noise_ns() const {
+    return (now->stalled ? 0.6 : 0.2) * std::min(base->step.host_ns, 1e6);
+  }
 };
 
 // The result points into the arguments.

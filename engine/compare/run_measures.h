@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -55,8 +54,6 @@ struct RunMeasures {
   std::string cpu, calibration;
   double calibration_ns = 0;
 
-  // What the state of the caches alone changes in a step, which matters if the step is short.
-  double cache_noise_ns() const { return std::min(0.2 * step.host_ns, 0.2e6); }
   // What the run lacks took no time.
   Measure Find(const Subject& subject) const {
     const auto found = parts.find(subject);

@@ -26,7 +26,7 @@ Measure Over(const Column& column, Rows all, Rows usual) {
   const std::vector<double> cells = Cells(column, all);
   return {.host_ns = Median(Cells(column, usual)),
           .mean_ns = Mean(cells),
-          .fast_ns = Percentile(cells, 0.25)};
+          .fast_ns = Percentile(cells, 0.1)};
 }
 
 void MeasureCauses(const Table& steps, Rows all, Rows usual, RunMeasures& run) {
@@ -51,8 +51,10 @@ double OwnExcessNs(const Subject& subject, const Measure& part, const RunMeasure
   if (excess_ns < total_ns * 2 / 3 || subject.first == "range" || subject.second == "host_compute")
     return 0;
   const bool on_device = subject.second.starts_with("device_");
-  const bool unlikely =
-      share < 0.1 && slow_steps > 1 && (slow_steps > 2 || total_ns > kLongestStallNs);
+  // Among many operators, stalls are bound to favour one.
+  const bool rare =
+      run.stalled ? share < 0.1 && subject.first == "cause" : std::pow(share, slow_steps) < 0.02;
+  const bool unlikely = rare && slow_steps > (total_ns > kLongestStallNs ? 1 : 2);
   const bool too_long =
       (share < 0.5 || subject.first == "cause") &&
       total_ns / slow_steps > (slow_steps > 1 ? kLongestStallNs : kLongestLoneStallNs);

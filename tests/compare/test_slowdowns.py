@@ -102,7 +102,7 @@ def scripted(lengths, wait=None):
 
 
 def test_a_slowdown_that_the_spread_of_the_steps_may_explain_says_what_to_record(proflint):
-    before, now = [88, 104, 100, 92, 108], [101, 118, 104, 132, 140, 122]
+    before, now = [88, 104, 100, 92, 108], [101, 122, 104, 126, 124, 120]
     assert outcome(proflint, scripted(now), scripted(before)) == "unsure"
     assert "Record more steps" in failure(proflint, scripted(now), scripted(before))
 
