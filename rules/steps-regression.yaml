@@ -25,7 +25,7 @@ rules:
       partial: *verdict
       other_unit: "{verdict} But the steps hold different work, so they may not be the same unit in both runs."
       faster_machine: "{verdict} But by its calibration this CPU is faster than the baseline's, which may hide a slowdown."
-      slower_baseline: "{verdict} But the job does more, and the baseline's host was slower or busier, which may hide the cost."
+      slower_baseline: "{verdict} But a part of the job grew, and the baseline's host was slower or busier, which may hide the cost."
       few_steps: "{verdict} There are too few steps to tell that from noise."
       noisy: "{verdict} The steps vary too much to tell that from noise. What grew: {culprits}."
       one_slow_step: "{verdict} That comes from one slow step, which may or may not recur. What grew: {culprits}."
@@ -38,9 +38,9 @@ rules:
       incomparable: Record both runs the same way, or write a new baseline with proflint snapshot.
       partial: Record the run again to its end, and pass the files of all its ranks.
       other_unit: >-
-        Mark the steps in both runs, with profiler.step() in PyTorch, StepTraceAnnotation in JAX or
-        an NVTX range named step. If the job has changed on purpose, write a new baseline with
-        proflint snapshot.
+        If the job has changed on purpose, write a new baseline with proflint snapshot. Steps that
+        were inferred can be marked: with profiler.step() in PyTorch, StepTraceAnnotation in JAX or
+        an NVTX range named step.
       faster_machine: &again >-
         Record the baseline again on this kind of machine, while nothing else runs on it. A folder of
         baselines may hold one for each kind.

@@ -102,7 +102,7 @@ Novelty NoveltyOf(const Finding& finding, const Report& report, std::span<const 
 
 // A finding also goes when its rule cannot look, when a threshold or its subject changes, when
 // another explains it, or when the rest of the step grows.
-bool IsFixed(const Finding& finding, const Report& base, bool rule_changed, const Report& report) {
+bool IsFixed(const Finding& finding, const Report& base, const Report& report) {
   using enum Comparison::Outcome;
   const Comparison& comparison = *report.comparison;
   const auto has = [&](const auto& all, auto id) {
@@ -113,11 +113,16 @@ bool IsFixed(const Finding& finding, const Report& base, bool rule_changed, cons
       Counterpart(finding, base, report) != nullptr) {
     return false;
   }
-  if (comparison.outcome == kSlower || comparison.outcome == kUnsure) return false;
-  if (!finding.saving_ns) return !rule_changed;
-  const double gained_ns =
-      base.job.steady_step_ns.value_or(0) - report.job.steady_step_ns.value_or(0);
-  return 2 * gained_ns >= *finding.saving_ns && (!rule_changed || comparison.outcome == kFaster);
+  if (!finding.saving_ns) {
+    return finding.severity > Severity::kNote && comparison.outcome != kSlower &&
+           comparison.outcome != kUnsure;
+  }
+  // The step must have lost that time, and no other cause gained it.
+  const double half_ns = static_cast<double>(*finding.saving_ns) / 2;
+  return comparison.outcome == kFaster && comparison.base_step_ns - comparison.step_ns >= half_ns &&
+         std::ranges::none_of(comparison.changes, [&](const Change& change) {
+           return change.what == "cause" && change.now - change.base >= half_ns;
+         });
 }
 
 }  // namespace
@@ -144,8 +149,8 @@ void CompareFindings(std::span<const Report> baseline, bool savings_doubtful,
       return Counterpart(finding, first, run) != nullptr;
     };
     const bool changed = std::ranges::count(changed_rules, finding.rule) > 0;
-    if (!IsBudget(finding) && std::ranges::all_of(baseline, has_it) &&
-        IsFixed(finding, first, changed, report)) {
+    if (!changed && !IsBudget(finding) && std::ranges::all_of(baseline, has_it) &&
+        IsFixed(finding, first, report)) {
       comparison.fixed_findings.push_back(finding);
     }
   }

@@ -6,6 +6,7 @@
 #include "engine/compare/compare.h"
 #include "engine/compare/explanation.h"
 #include "engine/compare/likeness.h"
+#include "engine/model/text.h"
 #include "engine/views/baseline_views.h"
 
 namespace proflint {
@@ -60,13 +61,32 @@ std::vector<Pair> PairPhases(std::span<const Report> baseline, const Report& rep
 // The pair to report has the gravest outcome. Ranks that wait for a slow one slow as much, so among
 // those that fail, it grew most in its own work.
 auto Gravity(const Judgement& found) {
-  constexpr std::array kOrder = {kFaster, kMachineSlower, kUnsure, kSlower};
+  constexpr std::array kOrder = {kSame, kFaster, kMachineSlower, kUnsure, kSlower};
   const Subject waits = {"cause", "collective"};
-  const bool passes = found.outcome == kSame || found.outcome == kFaster;
   const double own_ns =
       found.grown_ns() - found.now->Find(waits).ns() + found.base->Find(waits).ns();
-  return std::tuple(passes ? 0 : std::ranges::find(kOrder, found.outcome) - kOrder.begin(),
-                    passes && found.now->is_main, passes ? found.now->step.ns() : own_ns);
+  const bool same = found.outcome == kSame;
+  return std::tuple(std::ranges::find(kOrder, found.outcome) - kOrder.begin(),
+                    same && found.now->is_main,
+                    same                       ? found.now->step.ns()
+                    : found.outcome == kFaster ? -own_ns
+                                               : own_ns);
+}
+
+double Sum(const Report& run, std::string_view table, std::string_view column) {
+  const Table& rows = *run.tables.Find(table);
+  double total = 0;
+  for (size_t row = 0; row < rows.rows(); ++row)
+    total += static_cast<double>(rows[column].Int(row));
+  return total;
+}
+
+// Of operators outside all steps, as in an evaluation after the loop.
+double TimeOutsideSteps(const Report& run) {
+  const double in_steps_ns = Sum(run, "steps", "dur_ns");
+  const double unsteady_ns = Sum(run, "op", "host_ns") + Sum(run, "op", "device_ns") -
+                             Sum(run, "op", "steady_host_ns") - Sum(run, "op", "steady_device_ns");
+  return std::min(Sum(run, "profile", "span_ns") - in_steps_ns, unsteady_ns);
 }
 
 void PutForJob(std::string name, TableBuilder builder, Report& report) {
@@ -100,12 +120,21 @@ void PutTables(const Comparison& comparison, const Judgement& found, const std::
   PutForJob("changes", std::move(changes), report);
 }
 
-double FloatOps(const Report& run) {
-  const Table& op = *run.tables.Find("op");
-  double total = 0;
-  for (size_t row = 0; row < op.rows(); ++row)
-    total += static_cast<double>(op["float_ops"].Int(row));
-  return total;
+// What steps that are no slower still leave unchecked; empty if nothing.
+std::string Unchecked(std::span<const Report> baseline, const Report& report, double threshold) {
+  const Report& base = baseline.front();
+  if (!report.job.steady_step_ns) {
+    const bool grew =
+        Sum(report, "op", "float_ops") > (1 + threshold) * Sum(base, "op", "float_ops");
+    return grew ? "the graph has more FLOPs, and neither run has steps to time" : "";
+  }
+  double before_ns = 0;
+  for (const Report& run : baseline) before_ns = std::max(before_ns, TimeOutsideSteps(run));
+  const double now_ns = TimeOutsideSteps(report);
+  if (now_ns <= 2 * before_ns + Sum(report, "steps", "dur_ns") / 4) return "";
+  return fmt::format("operators run for {} outside its steps, and for {} outside the baseline's",
+                     FormatDuration(now_ns / report.job.ranks),
+                     FormatDuration(before_ns / report.job.ranks));
 }
 
 }  // namespace
@@ -125,14 +154,12 @@ bool CompareTimes(std::span<const Report> baseline, const Tolerance& tolerance, 
       worst = std::move(pair);
     }
   }
-  if (!gravest && obstacle.empty() &&
-      FloatOps(report) > (1 + tolerance.threshold) * FloatOps(baseline.front())) {
-    obstacle = "the graph has more FLOPs, and neither run has steps to time";
-  }
   AddPlaces(worst.now);
   for (RunMeasures& run : worst.baseline) AddPlaces(run);
   Judgement found = Judge(worst.baseline, worst.now, tolerance);
 
+  if (obstacle.empty() && found.outcome != kSlower)
+    obstacle = Unchecked(baseline, report, tolerance.threshold);
   std::string where = report.job.ranks > 1 ? fmt::format(" on rank {}", worst.now.rank) : "";
   if (const int slower = slower_ranks[worst.now.phase]; slower > 1) {
     where += fmt::format(", the worst of {} slower ranks", slower);
@@ -156,8 +183,9 @@ bool CompareTimes(std::span<const Report> baseline, const Tolerance& tolerance, 
   PutTables(comparison, found, obstacle, report);
   report.comparison = std::move(comparison);
   // Stalls and a slower CPU both look like overhead in the job.
-  return found.outcome != kSlower && IsSameWork(WorkOf(*found.base), WorkOf(*found.now)) &&
-         (found.now->stalled || found.base->stalled || found.outcome == kMachineSlower);
+  return found.outcome != kSlower && WorkRatio(WorkOf(*found.base), WorkOf(*found.now)) == 1 &&
+         (found.now->stalled || found.base->stalled || found.base->slow_steps > 0 ||
+          found.outcome == kMachineSlower);
 }
 
 }  // namespace proflint

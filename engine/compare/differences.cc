@@ -42,7 +42,7 @@ Difference Differ(const Subject& subject, std::span<const RunMeasures> baseline,
   if (now.stalled && before.host_ns > 1e6) noise_ns = std::max(noise_ns, kTimeSliceNs);
   if (!after.fast_ns && after.host_ns > 0)
     noise_ns += std::max(now.step.mean_ns - now.step.ns(), 0.0);
-  if (IsMoreWork(before.work, after.work)) {
+  if (WorkRatio(before.work, after.work) > 1) {
     part.more_work = before.work.calls > 0 ? DescribeWork(before.work, after.work) : "new";
     if (std::exchange(after.fast_ns, std::nullopt)) noise_ns = kMoreWorkNoise.Of(before);
   }
@@ -64,7 +64,7 @@ Factors UsualRatio(const RunMeasures& from, const RunMeasures& to) {
     for (const auto& [subject, before] : from.parts) {
       if (subject.first != "op" || before.*time <= kLeastListedShare * from.step.ns()) continue;
       const Measure after = to.Find(subject);
-      if (IsSameWork(before.work, after.work)) ratios.push_back(after.*time / before.*time);
+      if (WorkRatio(before.work, after.work) == 1) ratios.push_back(after.*time / before.*time);
     }
     return ratios.empty() ? 1 : Median(ratios);
   };
@@ -74,10 +74,12 @@ Factors UsualRatio(const RunMeasures& from, const RunMeasures& to) {
 double SureGrowthNs(const Measure& before, const Measure& after, double expected_ns,
                     const Judgement& runs) {
   // The baseline's slow steps count, whatever slowed them, and a recording may hold one more.
-  const double known_ns = std::max(before.extra_ns, before.mean_ns - before.usual_ns()) +
-                          runs.base->longest_ns / std::max(runs.now->steps, 1);
-  const double extra_ns =
-      std::max(after.extra_ns - known_ns, std::min(after.extra_ns - before.extra_ns, 0.0));
+  const RunMeasures &base = *runs.base, &now = *runs.now;
+  const double due = static_cast<double>(base.slow_steps) * now.steps / std::max(base.steps, 1);
+  const double chance = due > 0 ? std::clamp(now.slow_steps / due, 1.0, 1 + 1 / due) : 1;
+  const double known_ns = std::max(before.extra_ns * chance, before.mean_ns - before.usual_ns());
+  const double extra_ns = std::max(after.extra_ns - known_ns * runs.speed,
+                                   std::min(after.extra_ns - before.extra_ns, 0.0));
   return after.fast_ns.value_or(after.usual_ns()) - expected_ns + extra_ns;
 }
 

@@ -36,7 +36,7 @@ std::string VerdictOf(const Judgement& found, const Tolerance& tolerance, std::s
   const std::string step = found.now->phase.empty() ? "step" : found.now->phase + " step";
   const std::string times =
       fmt::format("{} against {}{}", FormatDuration(now), FormatDuration(base), where);
-  const std::string change = now >= 2 * base ? fmt::format("takes {:.3g} times as long", now / base)
+  const std::string change = now >= 2 * base ? "takes " + FormatCount(now / base) + " times as long"
                                              : "is " + FormatPercent(std::abs(now / base - 1)) +
                                                    (now > base ? " slower" : " faster");
   if (found.outcome == kUnsure)
@@ -53,7 +53,7 @@ std::string VerdictOf(const Judgement& found, const Tolerance& tolerance, std::s
   if (found.outcome != kMachineSlower) return text;
   return text + " The work is the same, and the machine explains it: " +
          (found.calibration > 1
-              ? fmt::format("its calibration took {:.2g} times as long.", found.calibration)
+              ? "its calibration took " + FormatCount(found.calibration) + " times as long."
           : tolerance.machine_slowdown > 0 ? "the configuration allows for that."
                                            : "the baseline's own runs vary as much.");
 }
@@ -62,12 +62,13 @@ std::vector<std::string> CaveatsOf(const Judgement& found) {
   const RunMeasures &base = *found.base, &now = *found.now;
   std::vector<std::string> caveats;
   if (const std::string work = DescribeWork(WorkOf(base), WorkOf(now));
-      !work.empty() && base.is_main && now.is_main) {
+      !work.empty() && base.is_main == now.is_main) {
     caveats.push_back(fmt::format("The work differs: a step has {}.", work));
   }
-  if (base.cpu != now.cpu && !base.cpu.empty() && !now.cpu.empty()) {
-    caveats.push_back(
-        fmt::format("The baseline ran on {}, and this run on {}.", base.cpu, now.cpu));
+  if (std::tie(base.cpu, base.cores) != std::tie(now.cpu, now.cores) && !base.cpu.empty() &&
+      !now.cpu.empty()) {
+    caveats.push_back(fmt::format("The baseline had {} core(s) of {}, and this run {} of {}.",
+                                  base.cores, base.cpu, now.cores, now.cpu));
   }
   for (const auto& [run, name] : {std::pair(&now, "this run"), std::pair(&base, "the baseline")}) {
     if (!run->stalled || AboutEqual(run->step.ns(), run->step.mean_ns)) continue;

@@ -10,6 +10,8 @@ namespace {
 using enum Comparison::Outcome;
 
 constexpr size_t kLeastSteps = 3;
+// Fast and usual steps that both grew so much are slower, however they overlap the baseline's.
+constexpr double kPlainRatio = 1.45;
 // What a step varies by between processes. An accelerator is not shared, so it varies less.
 constexpr Factors kStepNoise = {.host = 0.1, .device = 0.03};
 
@@ -42,6 +44,33 @@ double Explained(std::span<const Difference> parts, auto ns_of) {
   return std::max({by_kind["cause"], by_kind["op"], by_kind["range"]});
 }
 
+// The most that the machine may account for: its calibration, on top of as much as it slowed the
+// operators of another baseline run.
+double MachineNs(std::span<const RunMeasures> baseline, const RunMeasures& base,
+                 const RunMeasures& now) {
+  double most_ns = 0;
+  for (const RunMeasures& run : baseline) {
+    const double own_ns = run.step.usual_ns();
+    const double ns = run.stalled ? own_ns : std::min(own_ns, UsualRatio(base, run).Of(base.step));
+    most_ns = std::max(most_ns, ns + std::max(Calibration(run, now) - 1, 0.0) * run.step.host_ns);
+  }
+  return most_ns;
+}
+
+// Whether a step that is no longer owes that to a baseline on a slower or busy host.
+bool BaselineHidesGrowth(const Judgement& found, bool more_work) {
+  const RunMeasures& base = *found.base;
+  const bool does_more =
+      more_work ||
+      found.now->step.extra_ns - (base.step.mean_ns - base.step.usual_ns()) > found.noise_ns;
+  const double operators_ns = Explained(found.parts, [](const Difference& part) {
+    return part.change.what == "op" && part.more_work.empty() ? part.proven_ns : 0;
+  });
+  const double speed = std::min(found.ratio.host, does_more && base.stalled ? 0.5 : 1);
+  return (does_more || operators_ns > found.noise_ns) && speed < 1 - kStepNoise.host &&
+         found.grown_ns() + (1 - speed) * base.step.host_ns > found.noise_ns;
+}
+
 Judgement JudgeSlowdown(std::span<const RunMeasures> baseline, const RunMeasures& now,
                         const Tolerance& tolerance) {
   const RunMeasures& base = MedianRun(baseline);
@@ -54,65 +83,82 @@ Judgement JudgeSlowdown(std::span<const RunMeasures> baseline, const RunMeasures
     return std::move(found);
   };
   const double base_ns = std::max(base.step.usual_ns(), 1.0), grown_ns = found.grown_ns();
-
-  // The machine may account for a step as long as the slowest baseline run's, at this machine's
-  // speed, but only for the same work.
-  const bool more_work = base.is_main && IsMoreWork(WorkOf(base), WorkOf(now));
-  double expected_ns =
-      tolerance.machine_slowdown > 0 ? (1 + tolerance.machine_slowdown) * base_ns : 0;
-  for (const RunMeasures& run : baseline) {
-    expected_ns = std::max(expected_ns, Factors{Calibration(run, now), 1}.Of(run.step));
-  }
-  if (more_work) expected_ns = std::min(expected_ns, base_ns);
   const double own_noise_ns =
       kStepNoise.Of(base.step) + kStepNoise.host * base.step.extra_ns + found.cache_noise_ns();
-  found.noise_ns = own_noise_ns * expected_ns / base_ns;
+
+  // The work comes first, since only the same work is ever put down to the machine. Casts and views
+  // add calls and elements to a job that gets faster, so FLOPs decide where they are known.
+  const Work before = WorkOf(base), after = WorkOf(now);
+  const bool more_work = base.is_main == now.is_main && WorkRatio(before, after) > 1;
+  const bool more_float_ops = more_work && !AboutEqual(before.float_ops, after.float_ops);
+  if (!more_work) {
+    found.speed = std::max(MachineNs(baseline, base, now) / base_ns,
+                           (1 + tolerance.machine_slowdown) / (1 + own_noise_ns / base_ns));
+  }
+  found.noise_ns = own_noise_ns * found.speed;
+  const double expected_ns = base_ns * found.speed;
 
   // Stalls stretch long operators and spare short ones, so the median ratio does not show them.
   Factors ratio = found.ratio;
   if (now.stalled) ratio.host = std::max(ratio.host, now.step.usual_ns() / base_ns);
   found.parts = FindDifferences(baseline, found, ratio);
-  const double proven_ns =
-      Explained(found.parts, [](const Difference& part) { return part.proven_ns; });
-  const bool by_work = grown_ns / 4 < Explained(found.parts, [](const Difference& part) {
-                         return part.more_work.empty() ? 0 : part.grown_ns();
-                       });
-  const bool by_parts = proven_ns >= std::min(grown_ns / 2, kStepNoise.host * base.step.ns());
+  const double proven_ns = Explained(found.parts, [](const auto& part) { return part.proven_ns; });
+  const double by_work_ns = Explained(
+      found.parts, [](const auto& part) { return part.more_work.empty() ? 0 : part.grown_ns(); });
+
   const bool grew = grown_ns > 0 && grown_ns >= tolerance.threshold * base.step.ns();
-  if (grew && (by_parts || (by_work && more_work) ||
-               SureGrowthNs(base.step, now.step, expected_ns, found) > found.noise_ns)) {
-    if (now.step.extra_ns - base.step.extra_ns > grown_ns / 2) {
-      return now.slow_steps > 1 ? decide(kSlower, "some_steps") : decide(kUnsure, "one_slow_step");
+  const bool by_work = more_float_ops || (more_work && (by_work_ns > grown_ns / 4 || !now.is_main));
+  const bool by_parts = proven_ns >= std::min(grown_ns / 2, kStepNoise.host * base.step.ns());
+  const bool by_fast_steps =
+      SureGrowthNs(base.step, now.step, expected_ns, found) > found.noise_ns ||
+      (now.step.usual_ns() > kPlainRatio * expected_ns &&
+       now.step.fast_ns > kPlainRatio * found.speed * base.step.fast_ns.value_or(0));
+  if (grew && (by_work || by_parts || by_fast_steps)) {
+    if (now.slow_steps > 0 && now.step.extra_ns - base.step.extra_ns > grown_ns / 2) {
+      return now.slow_steps == 1 ? decide(kUnsure, "one_slow_step") : decide(kSlower, "some_steps");
     }
-    if (by_work || proven_ns > grown_ns / 2) return decide(kSlower, "part");
+    if (more_work || std::max(proven_ns, 2 * by_work_ns) > grown_ns / 2)
+      return decide(kSlower, "part");
     found.parts = FindDifferences(baseline, found, {});
     return decide(kSlower, "uniform");
   }
 
-  // A step that is no longer may owe that to a faster or quieter host.
-  const bool does_more = more_work || proven_ns > kStepNoise.host * base.step.ns();
-  const double due_ns =
-      std::min(expected_ns, does_more ? Factors{found.ratio.host, 1}.Of(base.step) : base_ns);
-  if ((due_ns < base_ns - own_noise_ns &&
-       now.step.ns() - base.step.extra_ns - due_ns > found.noise_ns) ||
-      (does_more && base.stalled && base.step.host_ns > base.step.device_ns &&
-       grown_ns > -base_ns / 2)) {
-    return decide(kUnsure, does_more ? "slower_baseline" : "faster_machine");
-  }
+  const double gained_ns =
+      (1 - found.calibration) * base.Find({"cause", "host_compute"}).usual_ns();
+  if (gained_ns > 0 && grown_ns + gained_ns > found.noise_ns)
+    return decide(kUnsure, "faster_machine");
+  if (BaselineHidesGrowth(found, after.float_ops > 0 ? more_float_ops : more_work))
+    return decide(kUnsure, "slower_baseline");
   if (!grew) return decide(kSame);
   const double unexplained_ns = now.step.usual_ns() - expected_ns - found.noise_ns;
-  if (unexplained_ns > (now.stalled ? kTimeSliceNs : 0) + found.cache_noise_ns())
+  if (unexplained_ns > (now.stalled ? kTimeSliceNs : 0) + found.cache_noise_ns()) {
     return decide(kUnsure, "noisy");
-  if (unexplained_ns <= 0 && now.step.usual_ns() - base_ns > own_noise_ns)
+  }
+  if (unexplained_ns <= 0 && now.step.usual_ns() - base_ns > own_noise_ns) {
     return decide(kMachineSlower);
+  }
   const bool few = std::min<size_t>(base.steps * baseline.size(), now.steps) < kLeastSteps;
   return few && now.is_main && !now.averaged ? decide(kUnsure, "few_steps") : decide(kSame);
 }
 
 }  // namespace
 
-Judgement Judge(std::span<const RunMeasures> baseline, const RunMeasures& now,
-                const Tolerance& tolerance) {
+Judgement Judge(std::span<RunMeasures> baseline, RunMeasures& now, const Tolerance& tolerance) {
+  const auto is_slower_than = [&](const RunMeasures& run) {
+    return now.step.usual_ns() > (1 + kStepNoise.host) * run.step.usual_ns();
+  };
+  for (RunMeasures& run : baseline) {
+    // Pauses of the baseline may never recur, so they excuse only their like.
+    if (!run.recurs && now.slow_steps == 0 && (run.slow_steps == 1 || is_slower_than(run))) {
+      SetExtraTime(0, run);
+    }
+  }
+  // Steps with larger inputs look like stalls, and count as far as the work grew.
+  if (const RunMeasures& median = MedianRun(baseline);
+      now.stalled && now.slow_steps == 0 && !is_slower_than(median)) {
+    const double due_ns = (WorkRatio(WorkOf(median), WorkOf(now)) - 1) * now.step.usual_ns();
+    SetExtraTime(std::max(std::min(due_ns, now.step.mean_ns - now.step.usual_ns()), 0.0), now);
+  }
   Judgement found = JudgeSlowdown(baseline, now, tolerance);
   const RunMeasures& base = *found.base;
   if (found.outcome == kSame && found.grown_ns() < 0 &&
@@ -121,7 +167,8 @@ Judgement Judge(std::span<const RunMeasures> baseline, const RunMeasures& now,
   }
   const bool passes = found.outcome != kSlower && found.outcome != kUnsure;
   const bool inferred = base.is_main && now.is_main && !(base.marked && now.marked);
-  if (passes ? !AreOneUnit(base, now) : inferred && !RepeatAlike(base, now)) {
+  if (passes ? !AreOneUnit(base, now)
+             : inferred && 4 * now.steps < 3 * base.steps && !RepeatAlike(base, now)) {
     found.outcome = kUnsure;
     found.reason = "other_unit";
   }

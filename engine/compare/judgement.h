@@ -36,6 +36,7 @@ struct Judgement {
   std::string_view reason;  // Why it is slower or unsure: a key of the gate's messages.
   double noise_ns = 0;
   double calibration = 1;         // What this machine multiplies the times of that run by.
+  double speed = 1;               // The most that this, or the baseline's spread, may account for.
   Factors ratio;                  // The median one of the operators whose work is the same.
   std::vector<Difference> parts;  // By `what`; within each, the largest first.
 
@@ -46,13 +47,12 @@ struct Judgement {
   }
 };
 
-// The result points into the arguments.
-Judgement Judge(std::span<const RunMeasures> baseline, const RunMeasures& now,
-                const Tolerance& tolerance);
+// The result points into the arguments, whose extra time is settled here.
+Judgement Judge(std::span<RunMeasures> baseline, RunMeasures& now, const Tolerance& tolerance);
 
 // In differences.cc.
 Factors UsualRatio(const RunMeasures& from, const RunMeasures& to);
-// How much more than `expected_ns` a thing takes even in its fastest steps, extra time included.
+// How much more than `expected_ns` a thing takes even in its fast steps, extra time included.
 double SureGrowthNs(const Measure& before, const Measure& after, double expected_ns,
                     const Judgement& runs);
 // Growth counts as proven only beyond `ratio`, and beyond every run of the baseline.

@@ -7,6 +7,7 @@
 
 #include "engine/compare/compare.h"
 #include "engine/model/statistics.h"
+#include "engine/model/text.h"
 
 namespace proflint {
 namespace {
@@ -48,7 +49,8 @@ double Unlikeness(const RunMeasures& a, const RunMeasures& b) {
       if (subject.first != "op") continue;
       const Work work = other->Find(subject).work;
       all_ns += own.mean_ns;
-      if (!IsSameWork(own.work, work)) unlike_ns += work.calls == 0 ? own.mean_ns : own.mean_ns / 2;
+      if (WorkRatio(own.work, work) != 1)
+        unlike_ns += work.calls == 0 ? own.mean_ns : own.mean_ns / 2;
     }
     sum += unlike_ns / all_ns;
   }
@@ -102,17 +104,14 @@ std::string WhyPartial(const Report& base, const Report& now) {
   return before.empty() ? "" : "the baseline is partial, since " + before;
 }
 
-bool IsSameWork(const Work& before, const Work& after) {
-  return FirstDifference(before, after) == nullptr;
-}
-
-bool IsMoreWork(const Work& before, const Work& after) {
+double WorkRatio(const Work& before, const Work& after) {
   const auto* amount = FirstDifference(before, after);
-  return amount != nullptr && after.*amount->first > before.*amount->first;
+  return amount == nullptr ? 1 : after.*amount->first / std::max(before.*amount->first, 1e-9);
 }
 
 Work WorkOf(const RunMeasures& run) {
   Work total;
+  if (!run.is_main) return run.Find({"count", "ops"}).work;
   for (const auto& [subject, part] : run.parts) {
     if (subject.first != "op") continue;
     for (const auto& [amount, name] : kAmounts) total.*amount += part.work.*amount;
@@ -122,10 +121,8 @@ Work WorkOf(const RunMeasures& run) {
 
 std::string DescribeWork(const Work& before, const Work& after) {
   const auto* amount = FirstDifference(before, after);
-  if (amount == nullptr) return "";
-  if (before.calls == 0) return "calls that the baseline did not make";
-  return fmt::format("{:.3g} times the {}", after.*amount->first / before.*amount->first,
-                     amount->second);
+  if (amount == nullptr || before.calls == 0) return "";
+  return fmt::format("{} times the {}", FormatCount(WorkRatio(before, after)), amount->second);
 }
 
 bool RepeatAlike(const RunMeasures& base, const RunMeasures& now) {
@@ -153,11 +150,13 @@ bool AreOneUnit(const RunMeasures& base, const RunMeasures& now) {
   if (!RepeatAlike(base, now)) return false;
   const Work before = WorkOf(base), after = WorkOf(now);
   // Small steps in place of large ones are each quicker, and slower together.
-  const bool many_more = now.steps > 2 * base.steps &&
-                         now.steps * now.step.ns() > base.steps * base.step.ns() &&
-                         2 * now.step.ns() < base.step.ns();
-  if (base.marked && now.marked) return !many_more || !IsMoreWork(after, before);
-  return !many_more && Unlikeness(base, now) <= kMostUnlikeShare;
+  const bool marked = base.marked && now.marked;
+  const bool may_be_smaller = WorkRatio(after, before) > 1 || (!marked && after.elements == 0);
+  if (may_be_smaller && now.steps > 2 * base.steps && now.step.ns() < 0.9 * base.step.ns() &&
+      now.steps * now.step.ns() > base.steps * base.step.ns()) {
+    return false;
+  }
+  return marked || Unlikeness(base, now) <= kMostUnlikeShare;
 }
 
 std::vector<std::string> KeepAlike(std::vector<Report>& baseline, const Report& report) {
@@ -187,7 +186,9 @@ std::vector<std::string> KeepAlike(std::vector<Report>& baseline, const Report& 
                               })->measures;
   leave_out("doing other work",
             [&](const Run& run) { return Unlikeness(run.measures, nearest) > kMostUnlikeShare; });
-  leave_out("running on another CPU", [&](const Run& run) { return run.measures.cpu != now.cpu; });
+  leave_out("running on another CPU", [&](const Run& run) {
+    return run.measures.cpu != now.cpu || run.measures.cores != now.cores;
+  });
   const auto step_ns = [](const Run& run) { return run.measures.step.ns(); };
   const double fastest_ns = step_ns(*std::ranges::min_element(runs, {}, step_ns));
   leave_out("taking over twice as long as the fastest",

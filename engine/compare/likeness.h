@@ -12,8 +12,8 @@ std::string Obstacle(const Report& base, const Report& now);
 // Why one of them is not a whole run; empty if both are, or if they are one recording.
 std::string WhyPartial(const Report& base, const Report& now);
 
-bool IsSameWork(const Work& before, const Work& after);
-bool IsMoreWork(const Work& before, const Work& after);
+// Of the most telling amount that differs; exactly 1 for the same work.
+double WorkRatio(const Work& before, const Work& after);
 // Of all operators.
 Work WorkOf(const RunMeasures& run);
 // "4 times the FLOPs"; empty if the work is the same.

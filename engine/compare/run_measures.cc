@@ -74,6 +74,7 @@ void AddRecurring(const Column& dur, std::span<const size_t> warmup, std::vector
     };
     if (std::ranges::any_of(later, as_slow)) rows.push_back(row);
   }
+  std::ranges::sort(rows);
 }
 
 }  // namespace
@@ -86,8 +87,8 @@ std::vector<RunMeasures> MeasureRank(const Report& run, size_t place) {
                      .averaged = profile["averaged"].Int(place) == 1};
   const Table& machine = *run.tables.Find("machine");
   for (const size_t row : RowsOf(machine, common.rank)) {
-    common.cpu = fmt::format("{} with {} core{}", machine["cpu"].Text(row),
-                             machine["cores"].Int(row), machine["cores"].Int(row) == 1 ? "" : "s");
+    common.cpu = machine["cpu"].Text(row);
+    common.cores = machine["cores"].Int(row);
     common.calibration = machine["calibration"].Text(row);
     common.calibration_ns = Number(machine, "calibration_ns", row);
   }

@@ -45,13 +45,14 @@ struct RunMeasures {
   bool marked = false;   // Its steps were not inferred.
   bool averaged = false;
   int steps = 0;
-  int slow_steps = 0;     // Those that pay the extra time.
-  double longest_ns = 0;  // The most that one of them pays.
-  bool stalled = false;   // Other work kept interrupting the host.
+  int slow_steps = 0;    // Those that pay the extra time.
+  bool recurs = false;   // They are sure to come again.
+  bool stalled = false;  // Other work kept interrupting the host.
   Measure step;
   std::map<Subject, Measure> parts;
   std::map<std::string, Location> places;  // Of the parts that are `code`.
   std::string cpu, calibration;
+  int64_t cores = 0;
   double calibration_ns = 0;
 
   // What the run lacks took no time.
@@ -67,5 +68,7 @@ std::vector<RunMeasures> MeasureRank(const Report& run, size_t place);
 void AddPlaces(RunMeasures& measures);
 // Measures the step, its causes and its counts over these rows of `steps`, after the operators.
 void MeasureSteps(const Table& steps, std::span<const size_t> rows, RunMeasures& run);
+// Gives it to the step, and to the parts that hold a good share of it.
+void SetExtraTime(double ns, RunMeasures& run);
 
 }  // namespace proflint

@@ -12,9 +12,9 @@ namespace {
 using Rows = std::span<const size_t>;
 
 constexpr double kSlowStepRatio = 1.2;
-// A stall is a few of the scheduler's time slices. A lone one may also be a garbage collection or a
+// A stall is a few of the scheduler's time slices. A pause may also be a garbage collection, or a
 // container's used-up quota.
-constexpr double kShortestStallNs = 1e6, kLongestStallNs = 15e6, kLongestLoneStallNs = 100e6;
+constexpr double kShortestStallNs = 1e6, kLongestStallNs = 15e6, kLongestPauseNs = 200e6;
 
 std::vector<double> Cells(const Column& column, Rows rows) {
   std::vector<double> cells;
@@ -36,63 +36,60 @@ void MeasureCauses(const Table& steps, Rows all, Rows usual, RunMeasures& run) {
     Measure& part = run.parts[{"cause", cause}] = Over(steps[cause + "_ns"], all, usual);
     if (!cause.starts_with("device_")) continue;
     std::swap(part.host_ns, part.device_ns);
-    const double moved_ns = std::min(part.device_ns, run.step.host_ns);
-    run.step.device_ns += moved_ns;
-    run.step.host_ns -= moved_ns;
+    run.step.device_ns += part.device_ns;
   }
+  run.step.device_ns = std::min(run.step.device_ns, run.step.host_ns);
+  run.step.host_ns -= run.step.device_ns;
 }
 
-// Stalls hit whatever runs on the host. So where slow steps lose most of their time in one part, on
-// a device, in what is usually short or for longer than a stall, the job itself spends it there.
-double OwnExcessNs(const Subject& subject, const Measure& part, const RunMeasures& run,
-                   double total_ns, size_t slow_steps) {
-  const double excess_ns = (part.mean_ns - part.fast_ns.value_or(part.mean_ns)) * run.steps;
-  const double share = part.usual_ns() / run.step.usual_ns();
-  if (excess_ns < total_ns * 2 / 3 || subject.first == "range" || subject.second == "host_compute")
-    return 0;
-  const bool on_device = subject.second.starts_with("device_");
-  // Among many operators, stalls are bound to favour one.
-  const bool rare =
-      run.stalled ? share < 0.1 && subject.first == "cause" : std::pow(share, slow_steps) < 0.02;
-  const bool unlikely = rare && slow_steps > (total_ns > kLongestStallNs ? 1 : 2);
-  const bool too_long =
-      (share < 0.5 || subject.first == "cause") &&
-      total_ns / slow_steps > (slow_steps > 1 ? kLongestStallNs : kLongestLoneStallNs);
-  return on_device || unlikely || too_long ? std::min(excess_ns, total_ns) : 0;
-}
+enum class Slowness : uint8_t { kStalls, kPauses, kRecurringCost };
 
-void FindExtraTime(const Table& steps, Rows usual, Rows slow, RunMeasures& run) {
-  const auto calls = [&](size_t row) { return steps["ops"].Int(row) + steps["kernels"].Int(row); };
-  int64_t usual_calls = 0;
-  for (const size_t row : usual) usual_calls = std::max(usual_calls, calls(row));
-  std::vector<double> excess, with_more_calls;
-  for (const size_t row : slow) {
-    excess.push_back(static_cast<double>(steps["dur_ns"].Int(row)) - run.step.usual_ns());
-    if (calls(row) > usual_calls && !AboutEqual(usual_calls, calls(row))) {
-      with_more_calls.push_back(excess.back());
-    }
-  }
-  const auto take = [&](const std::vector<double>& paid, double total_ns) {
-    if (total_ns <= run.step.extra_ns * run.steps) return;
-    run.step.extra_ns = total_ns / run.steps;
-    run.slow_steps = static_cast<int>(paid.size());
-    run.longest_ns = std::ranges::max(paid);
+// Stalls are short, hit whatever runs on the host, and bring no calls.
+Slowness KindOf(const Table& steps, Rows usual, Rows slow, const RunMeasures& run) {
+  using Names = std::initializer_list<const char*>;
+  const auto mean = [&](Names columns, Rows rows) {
+    double sum = 0;
+    for (const char* name : columns) sum += Mean(Cells(steps[name], rows));
+    return sum;
   };
-  if (with_more_calls.size() > 1 || Mean(with_more_calls) > kLongestStallNs) {
-    take(with_more_calls, Median(with_more_calls) * with_more_calls.size());
+  const auto excess = [&](Names columns) { return mean(columns, slow) - mean(columns, usual); };
+  const double lost_ns = excess({"dur_ns"}), most_ns = lost_ns * 2 / 3;
+  const bool is_long = lost_ns > kLongestStallNs, several = slow.size() > 1;
+  const auto other_gap = [&](size_t a, size_t b) {
+    return b - a != slow[1] - slow[0] || b - a == 1;
+  };
+  const bool regular = slow.size() > 2 && std::ranges::adjacent_find(slow, other_gap) == slow.end();
+  const bool outside_operators = lost_ns - excess({"host_compute_ns"}) > most_ns;
+  const Names waits = {"input_ns", "output_ns", "compile_ns"}, calls = {"ops", "kernels"};
+  const bool new_waits =
+      excess(waits) > most_ns && (is_long || mean(waits, usual) < 0.2 * run.step.usual_ns());
+  const bool more_calls = !AboutEqual(mean(calls, usual), mean(calls, slow)) && excess(calls) > 0;
+  if (((is_long || several) && (new_waits || more_calls)) ||
+      excess({"device_compute_ns", "device_copy_ns"}) > most_ns ||
+      (regular && (is_long || (outside_operators && !run.stalled)))) {
+    return Slowness::kRecurringCost;
   }
-  const double total_ns = Mean(excess) * excess.size();
-  if (excess.size() > 1 && Mean(excess) > kLongestLoneStallNs) take(excess, total_ns);
-  for (const auto& [subject, part] : run.parts) {
-    take(excess, OwnExcessNs(subject, part, run, total_ns, excess.size()));
-  }
-  for (auto& [subject, part] : run.parts) {
-    const double extra_ns = std::min(part.mean_ns - part.usual_ns(), run.step.extra_ns);
-    if (extra_ns > run.step.extra_ns / 4) part.extra_ns = extra_ns;
-  }
+  const bool one_operator = std::ranges::any_of(run.parts, [&](const auto& each) {
+    const Measure& part = each.second;
+    return each.first.first == "op" && 2 * part.usual_ns() < run.step.usual_ns() &&
+           (part.mean_ns - part.usual_ns()) * run.steps > most_ns * slow.size();
+  });
+  const bool pauses = lost_ns > kLongestPauseNs ||
+                      (several && lost_ns > std::clamp(run.step.usual_ns(), 2 * kLongestStallNs,
+                                                       kLongestPauseNs / 2)) ||
+                      (several && is_long && (outside_operators || one_operator));
+  return pauses ? Slowness::kPauses : Slowness::kStalls;
 }
 
 }  // namespace
+
+void SetExtraTime(double ns, RunMeasures& run) {
+  run.step.extra_ns = ns;
+  for (auto& [subject, part] : run.parts) {
+    const double own_ns = std::min(part.mean_ns - part.usual_ns(), ns);
+    part.extra_ns = own_ns > ns / 4 ? own_ns : 0;
+  }
+}
 
 void MeasureSteps(const Table& steps, Rows rows, RunMeasures& run) {
   const Column& dur = steps["dur_ns"];
@@ -103,12 +100,20 @@ void MeasureSteps(const Table& steps, Rows rows, RunMeasures& run) {
 
   run.steps = static_cast<int>(rows.size());
   MeasureCauses(steps, rows, usual, run);
-  if (!slow.empty()) FindExtraTime(steps, usual, slow, run);
-  if (!slow.empty() && run.step.extra_ns == 0) {
-    // What most steps lose, and for longer than a stall lasts, is the usual step.
-    const bool stalls = Median(Cells(dur, rows)) - run.step.usual_ns() <= kLongestStallNs;
-    if (!stalls) MeasureCauses(steps, rows, rows, run);
-    run.stalled |= stalls;
+  // Beside a long wait, steps that are a little slow are no more of its kind.
+  const auto lost = [&](size_t row) { return static_cast<double>(dur.Int(row)) - fast_ns; };
+  const double longest_ns = lost(*std::ranges::max_element(rows, {}, lost));
+  std::erase_if(slow,
+                [&](size_t row) { return lost(row) < std::min(longest_ns / 4, kLongestStallNs); });
+  const Slowness kind = slow.empty() ? Slowness::kStalls : KindOf(steps, usual, slow, run);
+  if (kind != Slowness::kStalls) {
+    run.recurs = kind == Slowness::kRecurringCost && slow.size() > 1;
+    run.slow_steps = static_cast<int>(slow.size());
+    SetExtraTime((Mean(Cells(dur, slow)) - run.step.usual_ns()) * run.slow_steps / run.steps, run);
+  } else if (Median(Cells(dur, rows)) - run.step.usual_ns() > kLongestStallNs) {
+    MeasureCauses(steps, rows, rows, run);  // What most steps take is the usual step.
+  } else {
+    run.stalled |= !slow.empty();
   }
   for (const char* count : {"ops", "kernels", "launches", "syncs", "compiles"}) {
     run.parts[{"count", count}].work.calls = Mean(Cells(steps[count], rows));

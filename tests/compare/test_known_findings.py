@@ -87,3 +87,10 @@ def test_nor_is_one_that_the_rest_of_the_step_outgrew(proflint):
 def test_nor_one_without_a_saving_whose_rule_changed(proflint):
     report = changed(proflint, [rule("a", "SELECT 1 AS n")], [rule("a", "SELECT 1 AS n WHERE 0")])
     assert report["comparison"]["fixed_findings"] == []
+
+
+def test_nor_a_note_that_comes_and_goes(proflint):
+    note = rule("a", "SELECT 1 AS n FROM profile WHERE steps = 8", severity="note")
+    flags = ("--baseline", proflint.write("base", cpu_job()))
+    report = advise(proflint, note, profile=proflint.write("now", cpu_job(steps=9)), flags=flags)
+    assert report["comparison"]["fixed_findings"] == []

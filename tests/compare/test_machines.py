@@ -77,6 +77,11 @@ def test_a_faster_host_does_not_hide_more_work(proflint):
     assert outcome(proflint, now, cpu_job(rows={})) == "unsure"
 
 
+def test_a_baseline_run_that_was_slow_in_one_part_says_nothing_of_the_machine(proflint):
+    slow = {"grown": {"aten::sort": 5}}
+    assert outcome(proflint, cpu_job(2, **slow), cpu_job(), cpu_job(1, **slow)) == "slower"
+
+
 def test_baseline_runs_on_this_cpu_are_preferred(proflint):
     runs = cpu_job(speed=1.5, **on("old", 1)), cpu_job(**on("new", 1))
     assert outcome(proflint, cpu_job(1, speed=1.5, **on("new", 1)), *runs) == "slower"

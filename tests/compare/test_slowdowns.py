@@ -102,7 +102,7 @@ def scripted(lengths, wait=None):
 
 
 def test_a_slowdown_that_the_spread_of_the_steps_may_explain_says_what_to_record(proflint):
-    before, now = [88, 104, 100, 92, 108], [101, 122, 104, 126, 124, 120]
+    before, now = [98, 102, 100, 99, 101], [101, 120, 103, 121, 119, 120]
     assert outcome(proflint, scripted(now), scripted(before)) == "unsure"
     assert "Record more steps" in failure(proflint, scripted(now), scripted(before))
 
@@ -137,6 +137,43 @@ def test_one_more_of_the_same_waits_is_chance_but_longer_ones_are_not(proflint):
 def test_work_that_only_some_steps_do_is_a_regression(proflint):
     now = cpu_job(1, extra={3: 8000, 6: 8000})
     assert "aten::topk +2 ms (new)" in failure(proflint, now, cpu_job())
+
+
+def test_the_same_number_of_waits_must_not_grow(proflint):
+    now, base = (scripted([20] * 8, waits(4, 3, ms)) for ms in (130, 80))
+    assert outcome(proflint, now, base) == "slower"
+
+
+@pytest.mark.parametrize("name", [LOADER, None])
+def test_a_wait_as_short_as_a_stall_counts_if_it_is_regular(proflint, name):
+    assert (
+        outcome(proflint, scripted([2] * 12, waits(3, 1, 5, name)), scripted([2] * 12)) == "slower"
+    )
+
+
+def test_pauses_of_the_baseline_do_not_hide_a_slower_usual_step(proflint):
+    assert outcome(proflint, scripted([30] * 8), scripted([20] * 8, waits(8, 5, 500))) == "slower"
+
+
+def test_larger_inputs_in_some_steps_are_no_stalls(proflint):
+    def job(large):
+        trace, now = Trace(), 0
+        for step in range(9):
+            rows = 64 * (4 if step in large else 1)
+            trace.step(step, now, 30 * rows)
+            trace.op(
+                "aten::relu", now, 30 * rows, {"Input Dims": [[rows]], "Input type": ["float"]}
+            )
+            now += 30 * rows
+        return trace
+
+    assert "times the tensor elements" in failure(proflint, job({2, 3, 7}), job(()))
+
+
+def test_operators_outside_the_steps_do_not_pass_unseen(proflint):
+    now = scripted([20] * 8).op("aten::evaluate", 200_000, 900_000)
+    now.op("aten::evaluate", 1_200_000, 900_000, tid=2)
+    assert outcome(proflint, now, scripted([20] * 8)) in ("unsure", "slower")
 
 
 def test_one_long_wait_cannot_be_judged(proflint):
