@@ -39,6 +39,8 @@ rules:
       large: {value: 8MB, doc: From this mean payload a transfer's rate says something of the link.}
       slow: {value: 2.5GB, doc: "Between accelerators, fewer bytes a second point to a late rank or a slow link."}
       sound: {value: 10GiB, doc: Bytes a second that such a job is assumed to reach once that is mended.}
+      fsdp1_ranges: {value: "FullyShardedDataParallel.*", doc: Ranges that only FSDP1 records.}
+      fsdp2_ranges: {value: "FSDP::*", doc: Ranges that only FSDP2 records.}
     message:
       slow: >-
         Collectives run with no compute beside them for {time_ns} a step ({time_share}). Even the
@@ -61,31 +63,46 @@ rules:
         pass --disable-custom-all-reduce.
       all_reduce:
         pytorch: >-
-          Send less and sooner: model.register_comm_hook(None, default_hooks.bf16_compress_hook) halves
-          float32 gradients, and a smaller DistributedDataParallel(bucket_cap_mb=) starts earlier. Or
-          compute more for each exchange, with a larger batch or gradient accumulation under no_sync().
+          Start sooner, with a smaller bucket_cap_mb in DistributedDataParallel. Or send gradients in bf16 with
+          model.register_comm_hook(None, default_hooks.bf16_compress_hook), and check accuracy. A larger batch,
+          as by accumulating under model.no_sync(), exchanges less often but changes how training converges.
         tensorflow: >-
-          Reduce gradients in packs, with tf.distribute.experimental.CommunicationOptions(bytes_per_pack=25 << 20),
-          or compute more for each exchange with a larger batch.
+          Reduce gradients in packs: give the strategy tf.distribute.experimental.CommunicationOptions(bytes_per_pack=25 << 20).
+          A larger batch exchanges less often, but changes how training converges.
       cpu_all_reduce: >-
-        Compute more for each exchange, with a larger batch or gradient accumulation under no_sync(). Or send
-        less and sooner: model.register_comm_hook(None, default_hooks.fp16_compress_hook) halves float32
-        gradients but loses the smallest, and a smaller DistributedDataParallel(bucket_cap_mb=) starts earlier.
+        A larger batch, as by accumulating under model.no_sync(), exchanges less often but changes how training converges.
+        A smaller bucket_cap_mb in DistributedDataParallel starts sooner. Or send gradients in fp16 with
+        model.register_comm_hook(None, default_hooks.fp16_compress_hook), which loses the smallest; check accuracy.
+      fsdp1: >-
+        Prefetch shards with FSDP(..., forward_prefetch=True), if modules run in the same order in every step. Or
+        shard only within a node (HYBRID_SHARD), which takes more memory, or send them in bf16 and check accuracy.
+      fsdp2: |-
+        Shard only within a node, with a two-dimensional mesh, or send shards in bf16 and check accuracy. Or prefetch further ahead, which takes more memory:
+          for i, layer in enumerate(layers):
+              layer.set_modules_to_forward_prefetch(layers[i + 1:i + 3])
+              layer.set_modules_to_backward_prefetch(layers[max(i - 2, 0):i][::-1])
       sharded:
         pytorch: >-
-          Prefetch shards (FSDP forward_prefetch=True and backward_prefetch=BackwardPrefetch.BACKWARD_PRE),
-          send them in bfloat16, or shard only within a node (HYBRID_SHARD).
+          Prefetch the next layers' shards (in FSDP2 with set_modules_to_forward_prefetch, in FSDP1 with
+          forward_prefetch=True), shard only within a node, or send shards in bf16 and check accuracy.
       all_to_all:
         default: >-
-          Start the exchange early and run dense work beside it (in PyTorch, async_op=True), send it in
-          16 bits, or shard so that every rank sends as much and less crosses nodes.
+          Start the exchange early and run dense work beside it; in PyTorch, pass async_op=True, and call
+          work.wait() before you use either buffer. Or shard so that every rank sends as much and less crosses
+          nodes, or send bf16 and check accuracy.
       broadcast:
-        pytorch: Pass broadcast_buffers=False to DistributedDataParallel, and move other broadcasts out of the step.
-      barrier: Remove barriers from the step; the other collectives already keep the ranks together.
+        pytorch: >-
+          Move broadcasts out of the step. Those of DistributedDataParallel stop with forward_sync_buffers=False (in releases
+          that lack it, broadcast_buffers=False), but the ranks' batch-norm statistics then drift apart.
+      barrier: &barrier >-
+        Remove barriers from the step, as the other collectives keep the ranks together. Keep one that makes
+        ranks wait for a file that another writes.
       jax: >-
-        Set XLA_FLAGS=--xla_gpu_enable_latency_hiding_scheduler=true on GPUs, choose a sharding that
-        moves less, or raise the batch for each device.
-      default: Overlap collectives with compute, send 16-bit tensors, or compute more for each exchange with a larger batch.
+        On GPUs, add --xla_gpu_enable_latency_hiding_scheduler=true to XLA_FLAGS. Or choose a sharding that
+        moves less, or use a larger batch, which changes how training converges.
+      default: >-
+        Overlap collectives with compute, or send bf16 and check accuracy. A larger batch exchanges less often,
+        but changes how training converges.
     cases:
       - name: an all-reduce after the compute
         events: [*step, *compute, *reduce]
@@ -97,6 +114,20 @@ rules:
           - {name: MmBackward0, role: backward, start_ns: 0, dur_ns: 70ms}
           - {name: "gloo:all_reduce", kind: annotation, role: collective, collective: all_reduce, track: gloo, start_ns: 70ms, dur_ns: 30ms}
         expect: [{saving: 30ms, fix: default_hooks.fp16_compress_hook}]
+      - name: FSDP1 gathers a shard
+        tables: &pytorch {profile: [{format: pytorch, framework: pytorch}]}
+        events:
+          - &gathers {events: [*step, *compute, {<<: *reduce, collective: all_gather}, {name: MmBackward0, role: backward, start_ns: 5ms, dur_ns: 1ms}]}
+          - &wrapper {name: FullyShardedDataParallel.forward, kind: annotation, start_ns: 2ms, dur_ns: 1ms}
+        expect: [{fix: "FSDP(..., forward_prefetch=True)"}]
+      - name: FSDP2 has other settings
+        tables: *pytorch
+        events: [*gathers, {<<: *wrapper, name: "FSDP::pre_forward (layers.0)"}]
+        expect: [{fix: set_modules_to_backward_prefetch}]
+      - name: nothing shows what shards
+        tables: *pytorch
+        events: [*gathers]
+        expect: [{fix: in FSDP1 with}]
       - name: there is little compute to hide it behind
         events: [*step, &brief {<<: *compute, dur_ns: 10ms}, &lengthy {<<: *reduce, bytes: 1GB, start_ns: 10ms, dur_ns: 90ms}]
         expect: [{saving: 10ms, message: too little compute}]
@@ -128,15 +159,15 @@ rules:
       {rank:raw} spends {extra_ns} more than they do on {cause}.
     fix:
       input: Speed up that rank's input. Look at its shard, its storage, and the cores left for its loader's workers.
-      output: Write checkpoints and logs from a background thread, or share the writing among the ranks.
-      compile: Give every rank the same shapes, so that none compiles on its own.
-      more_work: Give every rank the same amount of work, by resizing or padding inputs alike or balancing batches by tokens.
+      output: Write logs and a copy of the weights from a background thread, or share the writing among the ranks.
+      compile: Give every rank the same shapes, so that none compiles on its own. Mask any padding.
+      more_work: Give every rank the same amount of work, as by balancing batches by tokens. That changes which samples share a batch.
       slower_device: >-
         If its inputs are larger, balance the batches. If they are not, check that device's clocks,
         temperature and other users (nvidia-smi -q -d PERFORMANCE), and move the rank to another.
       default: >-
-        Move work that only this rank does out of the step or to a background thread. If all do the same
-        work, compare the sizes of their inputs and look for other load on its host.
+        If the next step does not need the work that only this rank does, do it less often or in a background
+        thread. If all do the same work, compare the sizes of their inputs and look for other load on its host.
     cases:
       - name: one rank always waits for its input
         tables: *one_late_rank
@@ -162,10 +193,10 @@ rules:
       Ranks wait {wait_ns} a step for whichever is slowest, which was one of {late_ranks} ranks in
       {steps} steps. The slowest spends {extra_ns} more than the rest on {cause}.
     fix:
-      input: Even out loading, with more workers and a deeper prefetch queue on every rank.
+      input: Even out loading, with a deeper prefetch queue on every rank.
       default: >-
         Give every rank as much work in each step: group samples by length, or pack batches to a number
-        of tokens. If the work is even, stop automatic garbage collection and collect on all ranks in
+        of tokens. That changes which samples share a batch, so weight the loss by tokens. If the work is even, stop automatic garbage collection and collect on all ranks in
         the same step.
     cases:
       - name: two ranks are late in turn
@@ -198,17 +229,19 @@ rules:
         median one is over in {median_ns}, so they are small.
       default: "{calls} collectives a step carry {mean_bytes} each on average, and hold the step up for {time_ns}."
     fix:
-      barrier: Remove barriers from the step; the other collectives already keep the ranks together.
-      batch_norm: Use plain BatchNorm in place of SyncBatchNorm, if each rank's batch is large enough. Check accuracy.
+      barrier: *barrier
+      batch_norm: Use plain BatchNorm in place of SyncBatchNorm, if each rank's batch is large enough. Each rank then has its own statistics, so check accuracy.
       sharded:
         default: Shard larger units, such as whole transformer blocks, so that each gather carries more.
       pytorch: |-
-        Leave gradients to DistributedDataParallel with its default bucket_cap_mb, reduce metrics every N steps, or send one buffer:
+        Leave gradients to DistributedDataParallel with its default bucket_cap_mb, reduce metrics every N steps, or send tensors of one dtype in one buffer:
           flat = torch.cat([t.reshape(-1) for t in tensors])
           dist.all_reduce(flat)
+          for t, part in zip(tensors, flat.split([t.numel() for t in tensors])):
+              t.copy_(part.view_as(t))
       tensorflow: Reduce all tensors in one call, with tf.distribute.experimental.CommunicationOptions(bytes_per_pack=25 << 20).
-      jax: Reduce the whole pytree in one jax.lax.psum inside jit, so that XLA can combine the transfers.
-      default: Put the tensors in one buffer and send it once.
+      jax: Reduce the whole pytree in one jax.lax.psum(tree, axis_name) inside jit, so that XLA can combine the transfers.
+      default: Put the tensors in one buffer, send it once, and copy the results back.
     cases:
       - name: thirty small all-reduces
         events: [*step, *compute, &small {<<: *reduce, bytes: 4KiB, dur_ns: 1ms, repeat: 30, every: 1ms, launch_ns: 60ms}]
@@ -274,8 +307,8 @@ rules:
     folds: [comm/exposed, host/device-idle]
     message: The search holds each step up for {time_ns}, though every step runs the same backward pass.
     fix: >-
-      Pass find_unused_parameters=False to DistributedDataParallel, or static_graph=True if some
-      parameters are never used.
+      Pass find_unused_parameters=False to DistributedDataParallel. It raises if a step leaves a parameter
+      unused; if those are the same in every step, also pass static_graph=True.
     cases:
       - name: the same graph in each step
         events:
@@ -315,14 +348,19 @@ rules:
         Gloo carries {calls} large transfers a step for a GPU job, with no compute beside it for {time_ns}. The
         saving assumes that NCCL removes {removed} of that.
     fix:
-      data_parallel: Use DistributedDataParallel, and start one process for each GPU with torchrun --nproc-per-node={devices}.
-      default: Call torch.distributed.init_process_group("nccl").
+      data_parallel: |-
+        Use DistributedDataParallel, with one process for each GPU. To train on the same batches, divide the batch size by {devices} and give the loader a DistributedSampler, or every process sees every sample.
+          torchrun --nproc-per-node={devices:raw} train.py
+      default: |-
+        Use NCCL for GPU tensors, and keep Gloo for those on the CPU, on which NCCL raises:
+          torch.cuda.set_device(local_rank)
+          torch.distributed.init_process_group("cpu:gloo,cuda:nccl")
     cases:
       - name: gradients over Gloo
-        events: [*step, *compute, &gloo {name: "gloo:all_reduce", kind: annotation, role: collective, bytes: 100MiB, track: gloo, start_ns: 70ms, dur_ns: 30ms}]
+        events: [*step, *compute, &large_gloo {name: "gloo:all_reduce", kind: annotation, role: collective, bytes: 100MiB, track: gloo, start_ns: 70ms, dur_ns: 30ms}]
         expect: [{saving: 15ms}]
       - name: a counter over Gloo
-        events: [*step, *compute, {<<: *gloo, bytes: 8}]
+        events: [*step, *compute, {<<: *large_gloo, bytes: 8}]
         expect: []
 
   - id: comm/low-bandwidth
@@ -405,8 +443,8 @@ rules:
       sglang: Lower --pp-size, or raise --max-running-requests so that every stage has a batch.
       pytorch: >-
         Raise n_microbatches or use ScheduleInterleaved1F1B, and move layers off the stage that waits
-        least.
-      default: Use more micro-batches or an interleaved schedule, and move layers off the stage that waits least.
+        least. Smaller micro-batches change batch-norm statistics.
+      default: Use more micro-batches or an interleaved schedule, and move layers off the stage that waits least. Smaller micro-batches change batch-norm statistics.
     cases:
       - name: a stage waits to receive
         events: [*step, *compute, &call {name: recv, role: collective_call, start_ns: 1ms, dur_ns: 1ms}, {<<: *reduce, collective: send_recv}]

@@ -30,34 +30,35 @@ rules:
         Build the dataset once, outside the loop. Keras builds one in each predict(), so for one batch:
           model.predict_on_batch(x)
       lazy_tensors: |
-        Pad inputs to one shape, and keep changing Python numbers out of the graph. To see each cause:
+        Pad inputs to one shape and mask the padding, and keep changing Python numbers out of the graph. To see each cause:
           PT_XLA_DEBUG_LEVEL=2 python train.py
       same_shapes:
         jax: |
-          Call jax.jit once, outside the loop, and define what you pass to scan or cond there too.
-          Pass values that change as arrays, not as static arguments. To see each cause:
+          Call jax.jit(step) once, outside the loop, and define what you pass to scan or cond there too. Its Python runs only once, so pass values that change as array arguments, not as static ones or in closures. To see each cause:
             jax.config.update("jax_explain_cache_misses", True)
         pytorch: |
           Pass Python values that change as tensors. To see the guard that fails:
             TORCH_LOGS=recompiles python train.py
-        tensorflow: Make the tf.function once, outside the loop, and pass Python numbers as tensors.
+        tensorflow: Call tf.function(step) once, outside the loop. Its Python runs only once, so pass in whatever changes as tensors.
       new_shapes:
         jax: |
-          Pad batches to one shape, or to a few bucket sizes, and mask the padding:
+          Pad batches to one size, or to a few. Leave the padding out of the loss and any batch statistics with the mask, as in losses.mean(where=mask):
+            mask = np.arange(size) < len(x)
             x = np.pad(x, [(0, size - len(x))] + [(0, 0)] * (x.ndim - 1))
         tensorflow: |
-          XLA compiles for each shape, even with an input_signature. Pad to one shape, or a few:
-            dataset.padded_batch(batch_size, padded_shapes=shape, drop_remainder=True)
+          XLA compiles for each shape, even with an input_signature. Pad to one shape, and mask the padding in the model and the loss. A short last batch compiles once more.
+            dataset = dataset.padded_batch(batch_size, padded_shapes=shape)
       jax: |
-        Pad batches to one shape, and call jax.jit once, outside the loop. To see each cause:
+        Pad batches to one shape and mask the padding, and compile outside the loop. To see each cause:
           jax.config.update("jax_explain_cache_misses", True)
       tensorflow: |
-        Make the tf.function once, pass Python numbers as tensors, and leave changing sizes open:
-          tf.function(step, input_signature=[tf.TensorSpec((None, features), tf.float32)])
-        With jit_compile=True, also pad batches to one shape.
+        Compile once, outside the loop, and leave changing sizes open. The step's Python runs only once, so pass in whatever changes as tensors. With XLA, also pad batches to one shape and mask the padding.
+          step = tf.function(step, input_signature=[tf.TensorSpec((None, features), tf.float32)])
       default: |
-        Compile for sizes that change, or pad them to a few. TORCH_LOGS=recompiles names each cause.
-          model = torch.compile(model, dynamic=True)
+        Compile for sizes that change, or pad them to a few and mask the padding. Add this option to the call that you have:
+          torch.compile(..., dynamic=True)
+        To see each cause:
+          TORCH_LOGS=recompiles python train.py
     cases:
       - name: a new batch size in each step
         tables: {profile: [{format: xspace, framework: jax}]}
@@ -126,11 +127,11 @@ rules:
     message: "{calls} operators a step run eagerly, and dispatching them takes {dispatch_share} of the step."
     fix:
       jax: |
-        Compile the whole step once, with any gradient and update inside it:
-          train_step = jax.jit(train_step)
+        Compile the whole step once, with any gradient and update inside it. Its Python runs only once, so pass in random keys and whatever else changes.
+          step = jax.jit(step)
       default: |
-        Compile the whole step once. With Keras, drop run_eagerly=True.
-          train_step = tf.function(train_step)
+        Compile the whole step once; with Keras, drop run_eagerly=True. Its Python runs only once, NumPy's random numbers included, so pass in whatever changes as tensors.
+          step = tf.function(step)
     cases:
       - name: a step of small eager operators
         events:
@@ -201,12 +202,12 @@ rules:
     message: Convolutions search for their best kernel {searches} times, in {steps} steady steps.
     fix:
       tensorflow: |
-        Pad or resize inputs to a few shapes, or turn the search off:
+        Padding or resizing inputs to a few shapes avoids the search, but changes results. Turning it off changes only rounding:
           TF_CUDNN_USE_AUTOTUNE=0 python train.py
       pytorch: |
-        Pad or resize inputs to a few shapes, or turn the search off:
+        Padding or resizing inputs to a few shapes avoids the search, but changes results. Turning it off changes only rounding:
           torch.backends.cudnn.benchmark = False
-      default: Pad or resize inputs to a few shapes, or turn the search off.
+      default: Padding or resizing inputs to a few shapes avoids the search, but changes results. Turning it off changes only rounding.
     cases:
       - name: a search in each step
         params: {min_kernels: 2}
@@ -241,8 +242,8 @@ rules:
     message: The compiled step waits {time_ns} ({time_share}) for host callbacks, above all {name}.
     fix:
       prints: Remove the print or debug callback, or return the value and log it every few steps.
-      jax: Write the function in jax.numpy, or return its inputs and call it outside jit.
-      default: Write the function in TensorFlow operators, or return its inputs and call it after the step.
+      jax: Write the function in JAX operators, or return its inputs and call it outside jit. Random numbers then come from a key, and differ.
+      default: Write the function in TensorFlow operators, or return its inputs and call it after the step. TensorFlow draws other random numbers than NumPy.
     cases:
       - name: a Python function in each step
         events:

@@ -18,20 +18,20 @@ rules:
     message: "{name} takes {compute_share} of compute ({self_ns} a step), then {next}."
     fix:
       matmul:
-        vllm: Matrix products are the model's real work. Unless the weights are quantized already, --quantization fp8 makes them faster; check accuracy.
-        sglang: Matrix products are the model's real work. Unless the weights are quantized already, --quantization fp8 makes them faster; check accuracy.
-        default: Matrix products are the model's real work. They get faster with narrower types, larger batches or smaller layers.
+        vllm: Matmuls are the model's real work. Unless the weights are quantized already, --quantization fp8_per_tensor makes them faster; check accuracy.
+        sglang: Matmuls are the model's real work. Unless the weights are quantized already, --quantization fp8 makes them faster; check accuracy.
+        default: Matmuls are the model's real work. They get faster in bf16 or fp8, with larger batches or with smaller layers. Each changes results, so check accuracy.
       convolution:
-        default: Convolutions are the model's real work. They get faster with narrower types, a channels-last layout or smaller inputs.
+        default: Convolutions are the model's real work. They get faster with a channels-last layout, and in bf16 or with smaller inputs, for which you must check accuracy.
       attention:
         vllm: Attention reads the whole cache. --kv-cache-dtype fp8 halves it; check accuracy.
         sglang: Attention reads the whole cache. --kv-cache-dtype fp8_e4m3 halves it; check accuracy.
-        default: Attention grows with the square of the sequence. Remove padding, or shorten the context or its window.
+        default: Attention grows with the square of the sequence. Remove padding. A shorter context or window also helps, but changes the model, so check accuracy.
       memory_bound:
-        vllm: This operator is limited by memory, not arithmetic. Without --enforce-eager, vLLM can fuse it with its neighbours.
-        sglang: This operator is limited by memory, not arithmetic. --enable-torch-compile can fuse it with its neighbours.
-        pytorch: This operator is limited by memory, not arithmetic. torch.compile(model) can fuse it with its neighbours.
-        tensorflow: This operator is limited by memory, not arithmetic. jit_compile=True can fuse it with its neighbours.
+        vllm: This operator is limited by memory, not arithmetic. Without --enforce-eager, vLLM can fuse it with its neighbours, which changes rounding.
+        sglang: This operator is limited by memory, not arithmetic. --enable-torch-compile can fuse it with its neighbours, which changes rounding.
+        pytorch: This operator is limited by memory, not arithmetic. torch.compile can fuse it with its neighbours, as in model.compile(). Rounding and random numbers change.
+        tensorflow: This operator is limited by memory, not arithmetic. tf.function(step, jit_compile=True) can fuse it with its neighbours, which changes rounding and random numbers.
       default: Run "proflint show op" and "proflint show code" on this profile to see who calls it.
     cases:
       - name: one of five types has most of the time
@@ -64,7 +64,9 @@ rules:
       least_length: {value: 128, doc: Least length of both sequences.}
       least_softmax: {value: 50us, doc: "Without shapes, the least time of the softmax."}
       removed: {value: 80%, doc: Assumed part of the work on the scores that a fused kernel removes.}
+      no_fused_kernel: {value: tensorflow, doc: "A framework that has no such kernel, and so gets a note with no saving."}
     message:
+      no_fused_kernel: Attention is written out {calls} times a step, and spends {work_ns} scaling, masking and normalising {scores}.
       math_path: >-
         scaled_dot_product_attention falls back to its unfused path {calls} times a step, and spends
         {work_ns} on {scores}. The saving assumes that a fused kernel removes {removed} of that.
@@ -72,25 +74,32 @@ rules:
         Attention is written out {calls} times a step, and spends {work_ns} scaling, masking and
         normalising {scores}. The saving assumes that a fused kernel removes {removed} of that.
     fix:
+      no_fused_kernel: >-
+        TensorFlow has no fused attention kernel, so Keras's own attention would save nothing. Try
+        tf.function(step, jit_compile=True), which changes rounding and random numbers, and time it.
       cpu_dropout: >-
-        On a CPU, F.scaled_dot_product_attention(q, k, v) is fused only with dropout_p=0. Use it so, if
-        the model can do without dropout on the scores.
+        On a CPU, F.scaled_dot_product_attention is fused only with dropout_p=0. Dropping the dropout on
+        the scores changes training, so check accuracy.
       math_path:
-        sglang: &sglang_backend Start SGLang with --attention-backend flashinfer, fa3 or triton, in place of torch_native.
+        sglang: &sglang_backend Start SGLang with --attention-backend flashinfer, fa3 or triton, in place of torch_native. Rounding changes.
         default: >-
-          Give it four-dimensional q, k and v of one type (16-bit on a GPU), and is_causal=True in place
-          of a mask. Under torch.nn.attention.sdpa_kernel(SDPBackend.FLASH_ATTENTION) it says what stops it.
-      vllm: Serve the model with vLLM's own implementation (--model-impl vllm), and leave the attention backend at its default.
+          Give it four-dimensional q, k and v of one dtype (on a GPU bf16 or fp16; check accuracy). Pass
+          is_causal=True in place of a mask that is only causal, if q and k are equally long. Under
+          torch.nn.attention.sdpa_kernel(torch.nn.attention.SDPBackend.FLASH_ATTENTION) it says what stops it.
+      vllm: Serve the model with vLLM's own implementation (--model-impl vllm), and leave the attention backend at its default. Rounding changes.
       sglang: *sglang_backend
       pytorch: |-
-        Call the fused operator, with is_causal=True or attn_mask=mask if you mask. (For nn.MultiheadAttention pass need_weights=False; for a Transformers model, attn_implementation="sdpa".)
-          out = F.scaled_dot_product_attention(q, k, v)
-      tensorflow: Call keras.ops.dot_product_attention(q, k, v) in a function with jit_compile=True.
-      jax: >-
-        On an NVIDIA GPU, call jax.nn.dot_product_attention(q, k, v, implementation="cudnn") with 16-bit
-        inputs. On other accelerators, use a flash attention kernel from jax.experimental.pallas.ops.
-      onnxruntime: Fuse it with python -m onnxruntime.transformers.optimizer --input model.onnx --output fused.onnx.
-      default: Use a fused attention kernel, such as FlashAttention or cuDNN's.
+        Call the fused operator on (batch, heads, time, head size). It scales the scores itself, and True in its mask means keep, where in masked_fill it means hide. Rounding and dropout's random numbers change.
+          out = F.scaled_dot_product_attention(q, k, v, attn_mask=~hide, dropout_p=p if self.training else 0.0)
+        For nn.MultiheadAttention pass need_weights=False, and for a Transformers model attn_implementation="sdpa". Neither then returns attention weights.
+      jax: |-
+        On an NVIDIA GPU, call cuDNN's kernel in bf16 or fp16, and check accuracy; elsewhere see jax.experimental.pallas.ops. It scales the scores itself, and True in its mask means keep. It takes (batch, time, heads, head size) and gives no error if heads come first, so in that case:
+          q, k, v = (x.swapaxes(1, 2) for x in (q, k, v))
+          out = jax.nn.dot_product_attention(q, k, v, mask=keep, implementation="cudnn").swapaxes(1, 2)
+      onnxruntime: |-
+        Fuse it, and compare the outputs, as rounding changes:
+          python -m onnxruntime.transformers.optimizer --input model.onnx --output fused.onnx
+      default: Use a fused attention kernel, such as FlashAttention or cuDNN's. Check its order of dimensions and what True means in its mask. Rounding changes.
     cases:
       - name: product, scale, softmax, product
         events:
@@ -107,6 +116,10 @@ rules:
       - name: TensorFlow's products through oneDNN
         events: [*step, {<<: *product, name: _MklEinsum}, {<<: *bare_softmax, name: _MklSoftmax}, {<<: *rest, name: _MklEinsum}]
         expect: [{saving: 16ms}]
+      - name: TensorFlow has no fused kernel to offer
+        tables: {profile: [{framework: tensorflow}]}
+        events: [*step, *product, *bare_softmax, *rest]
+        expect: [{severity: note, saving: null, fix: no fused attention kernel}]
       - name: a softmax between two layers
         events: [*step, {<<: *product, name: "aten::linear"}, {<<: *product, start_ns: 1ms, dur_ns: 18ms}, *bare_softmax, *rest]
         expect: []
@@ -131,6 +144,7 @@ rules:
       least_calls: {value: 3, doc: "Least conversions in a step, unless they take twice warning_share."}
       removed: {value: 100%, doc: Assumed part of the model's own copies that one layout removes.}
       removed_from_library: {value: 80%, doc: The same for conversions that a library or runtime adds.}
+      conv3d_ops: {value: "aten::conv3d | aten::conv_transpose3d", doc: "Convolutions of five-dimensional tensors, which have a layout of their own."}
     message:
       convolution: &converts >-
         Convolutions convert their tensors between NCHW and NHWC {calls} times a step, for {work_ns}
@@ -145,31 +159,43 @@ rules:
     fix:
       miopen:
         pytorch: |-
-          Set PYTORCH_MIOPEN_SUGGEST_NHWC=1, and keep images channels-last throughout:
+          Set PYTORCH_MIOPEN_SUGGEST_NHWC=1, and keep images channels-last throughout (for Conv3d, channels_last_3d). Rounding changes, and .view() may raise where .reshape() works.
             model = model.to(memory_format=torch.channels_last)
             x = x.to(memory_format=torch.channels_last)
-        default: Keep images channels-last (NHWC) throughout, which is the layout of MIOpen's fast kernels.
+        default: Keep images channels-last (NHWC) throughout, which is the layout of MIOpen's fast kernels. Rounding changes.
+      miopen_3d: |-
+        Set PYTORCH_MIOPEN_SUGGEST_NHWC=1, and keep volumes channels-last throughout. Rounding changes, and .view() may raise where .reshape() works.
+          torch.nn.utils.convert_conv3d_weight_memory_format(model, torch.channels_last_3d)
+          x = x.to(memory_format=torch.channels_last_3d)
+      convolution_3d: |-
+        Keep volumes channels-last throughout. Rounding changes, and .view() may raise where .reshape() works.
+          torch.nn.utils.convert_conv3d_weight_memory_format(model, torch.channels_last_3d)
+          x = x.to(memory_format=torch.channels_last_3d)
       convolution:
         pytorch: &channels_last |-
-          Keep images channels-last throughout:
+          Keep images channels-last throughout (for Conv3d, channels_last_3d). Rounding changes, and .view() may raise where .reshape() works.
             model = model.to(memory_format=torch.channels_last)
             x = x.to(memory_format=torch.channels_last)
-        tensorflow: Build the model with data_format="channels_last", and use mixed precision, whose kernels take that layout.
-        jax: Lay images out as NHWC, with dimension_numbers=("NHWC", "HWIO", "NHWC").
-        onnxruntime: Give CUDAExecutionProvider the option prefer_nhwc=1.
-        default: Keep images channels-last (NHWC) throughout. In PyTorch, use .to(memory_format=torch.channels_last) on the model and its input.
+        tensorflow: >-
+          Build the model with data_format="channels_last", transpose its inputs, and move each axis argument
+          that means the channels. Use mixed precision too, whose kernels take that layout, and check accuracy.
+        jax: Transpose images to NHWC and kernels to HWIO, and pass dimension_numbers=("NHWC", "HWIO", "NHWC"). Rounding changes.
+        onnxruntime: Give CUDAExecutionProvider the option prefer_nhwc=1. Rounding changes.
+        default: >-
+          Keep images channels-last (NHWC) throughout; rounding changes. In PyTorch, convert the model and its
+          input to torch.channels_last, or for Conv3d to torch.channels_last_3d.
       resizing: *channels_last
       onnx_attention: |-
-        Attention transposes to split and join its heads. Try fusing it, before any quantizing:
+        Attention transposes to split and join its heads. Try fusing it, before any quantizing, and compare the outputs, as rounding changes:
           python -m onnxruntime.transformers.optimizer --input model.onnx --output fused.onnx
       pytorch: >-
-        Keep one order of dimensions throughout, and drop the transpose or permute together with the
-        .contiguous() or .reshape() that copies it. Most layers take any order through dim= or batch_first=True.
+        Let the next layer take the dimensions in the order that they have, as with batch_first=True. Only then
+        drop the permute and the .contiguous() after it: a .reshape() without its permute mixes up the values.
       onnxruntime: >-
         Export the model in one layout (NCHW for convolutions), so that no Transpose stands between
-        layers, and load it with ORT_ENABLE_ALL.
-      tflite: Export the model in NHWC, so that the converter adds no TRANSPOSE between layers.
-      default: Keep one order of dimensions throughout, and let products transpose their operands, as einsum does.
+        layers, and load it with ORT_ENABLE_ALL. Feed it inputs in that layout.
+      tflite: Export the model in NHWC, so that the converter adds no TRANSPOSE between layers. Feed it inputs in that layout.
+      default: Keep one order of dimensions throughout, and let matmuls transpose their operands, as einsum does.
     cases:
       - name: a copy in each layer
         events: [*step, &copies {name: Transpose, category: layout, start_ns: 0, dur_ns: 5ms, repeat: 8, every: 5ms}, *rest]
@@ -202,6 +228,13 @@ rules:
           - {repeat: 4, every: 10ms, events: [{name: "aten::upsample_nearest2d_backward", start_ns: 0, dur_ns: 8ms}, *to_nhwc]}
           - *rest
         expect: []
+      - name: cuDNN converts the volumes of a three-dimensional convolution
+        tables: {profile: [{framework: pytorch}]}
+        events:
+          - *step
+          - {repeat: 4, every: 25ms, events: [{name: "aten::conv3d", category: convolution, start_ns: 0, dur_ns: 1ms},
+              {name: nchwToNhwcKernel, kind: kernel, category: layout, launch_ns: 1us, start_ns: 1ms, dur_ns: 24ms}]}
+        expect: [{fix: convert_conv3d_weight_memory_format}]
       - name: one slow call in a single run
         events: [*step, {<<: *copies, dur_ns: 10us, repeat: 4}, {<<: *copies, start_ns: 20ms, dur_ns: 20ms, repeat: 1}, *rest]
         expect: []
@@ -234,15 +267,18 @@ rules:
         costliest is {chain}. The saving assumes that fusing removes {assumed_share} of that.
     fix:
       cpu_convolutions: >-
-        Put just those operators in a tf.function(jit_compile=True), and time it. Compiling the whole
-        step can make it slower, as XLA then runs the convolutions on the CPU too.
-      vllm: Drop --enforce-eager, so that vLLM compiles the model.
-      sglang: Start SGLang with --enable-torch-compile.
-      pytorch: Call the built-in operator if there is one (F.gelu, F.layer_norm, F.rms_norm), or wrap the code in torch.compile.
-      tensorflow: Compile the step with tf.function(jit_compile=True) or model.compile(jit_compile=True).
-      jax: Put the whole computation under one jax.jit.
-      onnxruntime: Export with operator set 20 or later, which has Gelu and LayerNormalization, and load with ORT_ENABLE_ALL.
-      default: Fuse each chain into one kernel, with a compiler or a built-in operator.
+        Put just those operators in a tf.function(chain, jit_compile=True), and time it; rounding and random
+        numbers change. Compiling the whole step can make it slower, as XLA then runs the convolutions on the CPU too.
+      vllm: Drop --enforce-eager, so that vLLM compiles the model. Rounding changes.
+      sglang: Start SGLang with --enable-torch-compile. Rounding changes.
+      pytorch: >-
+        Fuse them with torch.compile, by calling model.compile(); rounding and random numbers change. Or call the
+        built-in operator with your code's constants, such as F.gelu(x, approximate="tanh") or
+        F.rms_norm(x, shape, weight, eps).
+      tensorflow: Compile the step with tf.function(step, jit_compile=True) or model.compile(..., jit_compile=True). Rounding and random numbers change.
+      jax: Compile the whole step with jax.jit(step). Its Python runs only once, so pass in random keys and whatever else changes.
+      onnxruntime: Export with operator set 20 or later, which has Gelu and LayerNormalization, and load with ORT_ENABLE_ALL. Rounding changes.
+      default: Fuse each chain into one kernel, with a compiler or a built-in operator. Rounding changes.
     cases:
       - name: a hand-written activation
         events:
@@ -289,8 +325,12 @@ rules:
         16-bit matrix products with a size of {size:raw} take {work_ns} a step. The saving assumes
         that padding removes {removed} of that.
     fix:
-      unknown_size: Pad the vocabulary, hidden and sequence sizes to multiples of 64. Record shapes to see which one it is.
-      default: Pad that size (a vocabulary, a hidden size or a sequence) from {size:raw} to {padded:raw}.
+      unknown_size: >-
+        Pad the vocabulary or the sequence to a multiple of 64; record shapes to see which size it is. Mask a padded
+        sequence, and slice a padded vocabulary off the logits before the softmax. Another hidden size is another model.
+      default: |-
+        Pad that size from {size:raw} to {padded:raw}, in checkpoints too. Another hidden size is another model. Mask a padded sequence, and keep a padded vocabulary out of the softmax and the loss:
+          logits = logits[..., :{size:raw}]
     cases:
       - name: an odd vocabulary
         events:
@@ -321,7 +361,7 @@ rules:
     fix:
       vllm: Serve more requests at once, if latency allows; raise --max-num-seqs if it is the limit.
       sglang: Serve more requests at once, if latency allows; raise --max-running-requests if it is the limit.
-      default: Use a larger batch, or join independent small products into one batched product.
+      default: Join independent small matmuls into one batched matmul, or use a larger batch, which changes how training converges.
     cases:
       - name: eight blocks on 108 multiprocessors
         events: [*step, {<<: *kernel, blocks: 8}]
@@ -355,13 +395,19 @@ rules:
       {name} on {shapes} takes {work_ns} a step, at {roof_share} of what the device's {bound} allows. The
       saving assumes that {target} can be reached.
     fix:
-      vllm: Raise --max-num-batched-tokens or lower --tensor-parallel-size, so that each product is larger.
-      sglang: Raise --chunked-prefill-size or lower --tp-size, so that each product is larger.
-      memory: Fuse it with its neighbours, use a narrower type, or give it a larger batch so that each weight is used more often.
+      vllm: Raise --max-num-batched-tokens or lower --tensor-parallel-size, so that each matmul is larger.
+      sglang: Raise --chunked-prefill-size or lower --tp-size, so that each matmul is larger.
+      memory: >-
+        Fuse it with its neighbours, or store its operands in bf16 or fp8 and check accuracy. A larger batch uses
+        each weight more often, but changes how training converges.
       convolution:
-        pytorch: Set torch.backends.cudnn.benchmark = True, use channels_last, and make channel counts multiples of 8.
-      pytorch: Make its sizes multiples of 64, or let torch.compile(model, mode="max-autotune") choose the kernel.
-      default: Make its sizes multiples of 64 (128 on a TPU), or let the compiler tune its kernel.
+        pytorch: |-
+          Let cuDNN time its kernels. Rounding may then differ from run to run. Channel counts that are multiples of 8 are faster too, but make another model.
+            torch.backends.cudnn.benchmark = True
+      pytorch: |-
+        Pad its sizes to multiples of 64 and mask the padding, or let torch.compile choose the kernel, which changes rounding and random numbers:
+          model.compile(mode="max-autotune-no-cudagraphs")
+      default: Pad its sizes to multiples of 64 (128 on a TPU) and mask the padding, or let the compiler tune its kernel, which changes rounding.
     cases:
       - name: a tenth of the peak
         events: [*step, &slow {<<: *kernel, precision: float16, float_ops: 2808000000000}]
@@ -382,11 +428,14 @@ rules:
       share: {value: 30%, doc: Least part of compute.}
     message: Gathers, scatters and sorts take {compute_share} of compute ({work_ns} a step), most of it in {name}.
     fix:
-      pytorch: >-
-        Use slices or torch.index_select in place of x[indices], and nn.Embedding(sparse=True) for a
-        large table. Check that torch.use_deterministic_algorithms is not on by accident.
-      jax: Use slices where you can, and pass indices_are_sorted=True and unique_indices=True to .at[] where they hold.
-      default: Use slices where you can, and sort or deduplicate indices once, ahead of the step.
+      pytorch: |-
+        Use slices, or torch.index_select(x, 0, indices) for indices that are flat and not negative. Check that torch.use_deterministic_algorithms is not on by accident. A large embedding table can have sparse gradients, but Adam and AdamW raise on them, so give it an optimizer of its own. Training changes, as only the rows in a batch are updated:
+          table = nn.Embedding(rows, width, sparse=True)
+          table_optimizer = torch.optim.SparseAdam(table.parameters(), lr=lr)
+      jax: >-
+        Use slices where you can. Call x.at[indices].add(y, indices_are_sorted=True, unique_indices=True) only
+        if both hold, as results are otherwise wrong with no error.
+      default: Use slices where you can, and sort indices that do not change once, ahead of the step, together with their values.
     cases:
       - name: indexing takes two fifths
         events: [*step, &index {name: "aten::index", category: gather_scatter, start_ns: 0, dur_ns: 40ms}, *rest]

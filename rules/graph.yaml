@@ -23,9 +23,8 @@ rules:
       untimed: "{layers} batch normalization layer(s) are built from separate operators."
       default: "{layers} batch normalization layer(s) run as separate operators, which take {work_ns} a step. Fusing them is assumed to remove {assumed_share} of that."
     fix: |-
-      Let XLA fuse them, or in TensorFlow 1 and Keras 2 ask for the fused operator. Results change in the last digits.
+      Let XLA fuse them, which changes rounding and random numbers. Only TensorFlow 1 and Keras 2 also have BatchNormalization(fused=True).
         model.compile(..., jit_compile=True)
-        BatchNormalization(fused=True)
     cases:
       - name: a graph with no steps
         tables:
@@ -60,7 +59,9 @@ rules:
           OR :tensor_cores = 'present' AND data_format = 'NCHW' AND dtypes LIKE '%float16%')
       GROUP BY data_format
     message: "{convolutions} convolution(s) on the GPU use {data_format}, which cuDNN converts to {better} and back."
-    fix: "Build the model with data_format {better}: channels_last is NHWC, channels_first is NCHW."
+    fix: >-
+      Build the model with data_format {better}: channels_last is NHWC, channels_first is NCHW. Transpose its
+      inputs, and move each axis argument that means the channels.
     cases:
       - name: NCHW in 16 bits on Tensor Cores
         params: {tensor_cores: present}
@@ -86,10 +87,10 @@ rules:
     message: "{calls} convolution(s) add a bias that the next layer cancels. With their gradients that takes {work_ns} a step."
     fix:
       pytorch: |-
-        Leave the bias out. Existing checkpoints then have a key too many.
+        Leave the bias out. To load an older checkpoint, subtract the bias from the next layer's running_mean, or results in eval mode change.
           nn.Conv2d(..., bias=False)
       default: |-
-        Leave the bias out.
+        Leave the bias out. To load an older checkpoint, subtract the bias from the next layer's moving_mean, or results in inference change.
           Conv2D(..., use_bias=False)
     cases:
       - name: a bias, then batch normalization

@@ -1,6 +1,9 @@
 x-step: &step {name: step, role: step, kind: annotation, start_ns: 0, dur_ns: 100ms}
 x-kernel: &kernel {name: sgemm, kind: kernel, launch_ns: 0, start_ns: 10us}
 x-pytorch: &pytorch {profile: [{format: pytorch, framework: pytorch}]}
+x-vllm: &vllm >-
+  By default vLLM prepares the next step while the device runs this one. Look for what switched that
+  off: --no-async-scheduling, or a feature that the start-up log names.
 x-lost: &lost {lost_kernels: "the profile lacks too many kernels; see profile/incomplete"}
 
 rules:
@@ -41,20 +44,30 @@ rules:
       waits: &under_load >-
         If it waits for requests, nothing is wrong: record under full load to judge the rest. If work
         is ready, drop the sleep, or speed up the thread or process for which it waits.
-      queued: Each kernel takes the device microseconds to start, and longer under a profiler. Fuse small kernels, or use a larger batch.
-      vllm: Use --async-scheduling, so that vLLM prepares the next step while the device runs this one.
+      queued: Each kernel takes the device microseconds to start, and longer under a profiler. Fuse small kernels, or use a larger batch, which changes how training converges.
+      vllm: *vllm
       sglang: Do not pass --disable-overlap-schedule, so that SGLang prepares the next step while the device runs this one.
       dispatch:
         vllm: Do not pass --enforce-eager, and raise --max-num-seqs if requests queue.
-        sglang: Do not pass --disable-cuda-graph, and raise --max-running-requests if requests queue.
-        pytorch: Use a larger batch, or replay the step as a CUDA graph with torch.compile(model, mode="reduce-overhead").
-        tensorflow: Use a larger batch, or compile the step with tf.function(jit_compile=True).
-        jax: Use a larger batch, or put one jax.jit around the whole step.
-        default: Use a larger batch, or replay the step as a CUDA graph.
+        sglang: Leave CUDA graphs on (no --disable-decode-cuda-graph or --cuda-graph-backend-decode disabled), and raise --max-running-requests if requests queue.
+        pytorch: |-
+          Use a larger batch, which changes how training converges, or replay CUDA graphs with torch.compile. Rounding and random numbers change, and each call overwrites the last one's outputs, so clone what you keep.
+            model.compile(mode="reduce-overhead")
+        tensorflow: >-
+          Use a larger batch, which changes how training converges, or compile the step with
+          tf.function(step, jit_compile=True), which changes rounding and random numbers.
+        jax: >-
+          Use a larger batch, which changes how training converges, or compile the whole step with jax.jit(step).
+          Its Python runs only once, so pass in random keys and whatever else changes.
+        default: >-
+          Use a larger batch, which changes how training converges, or replay the step as a CUDA graph. A graph
+          reuses its buffers: copy each input into them, and copy out the outputs that you keep.
       nsys: >-
         Put NVTX ranges around loading, logging and the rest of the loop to see what the host does in
-        the gaps. Then move that work off the launching thread.
-      default: Move what the host does in the longest gaps to another thread, or out of the loop.
+        the gaps. Then move what the next step does not need to another thread.
+      default: >-
+        Speed up what the host does in the longest gaps. If the next step does not need it, do it less often,
+        or in another thread on a copy of its data.
     cases:
       - name: the host is away for most of each step
         events: [{repeat: 4, every: 100ms, events: [*step, {<<: *kernel, dur_ns: 30ms}]}]
@@ -98,6 +111,7 @@ rules:
       min_pause: {value: 1ms, doc: A stretch of this length is a pause and not the cost of dispatch.}
     message:
       function: Host code outside any operator takes {time_share} of the step; {function_ns} of it is in {function}.
+      optimizer: Host code outside any operator takes {time_share} of the step, most of it in the optimizer.
       other_thread: The loop waits {function_ns} a step for another thread, as on a queue or a lock.
       plain_python: "{calls} calls a step of {function} take {time_share} of the step, and run no operator."
       pauses: &pauses The step stands still for {time_share} of its time, in pauses during which no operator runs.
@@ -107,8 +121,8 @@ rules:
       interrupted: The step stands still for {time_share} of its time, in pauses that strike functions which are otherwise quick.
       default: Host code takes {time_share} of the step, in many short stretches between operators.
     fix:
-      vllm: Use --async-scheduling, and do not pass --enforce-eager.
-      sglang: Do not pass --disable-overlap-schedule or --disable-cuda-graph.
+      vllm: Do not pass --enforce-eager or --no-async-scheduling, and see whether the start-up log says that async scheduling is off.
+      sglang: Do not pass --disable-overlap-schedule, --disable-decode-cuda-graph or --cuda-graph-backend-decode disabled.
       interrupted: >-
         Look for other programs on the same cores, and for threads that hold Python's lock. A long
         pause may be garbage collection, which gc.freeze() after set-up shortens.
@@ -117,32 +131,46 @@ rules:
         The steps keep starting datasets, which is slow. Iterate over one for the whole loop.
         Keras builds one in each predict(), so for one batch:
           model.predict_on_batch(x)
-      keras_on_pytorch: Use a larger batch, or try model.compile(..., jit_compile=True), with which Keras calls torch.compile.
-      other_thread: Speed up what that thread does. If it makes batches, use more such threads or processes.
-      function: Move that call to another thread or out of the loop, or make it only every N steps.
+      keras_on_pytorch: >-
+        Use a larger batch, which changes how training converges, or try model.compile(..., jit_compile=True).
+        Keras then uses torch.compile, which changes rounding and random numbers.
+      optimizer: >-
+        This is the optimizer's own Python, which the next step needs, so keep it in the loop. With
+        fused=True or foreach=True, where the optimizer has them, less of it runs; rounding changes.
+      other_thread: Speed up what that thread does. If it makes batches, use more threads or processes, each on its own shard; the order of samples then changes.
+      function: >-
+        Speed up that call. If the next step does not need it, as with logging, make it every N steps, or in
+        another thread on a copy of its data.
       plain_python: >-
-        Make that function quicker, as with whole-array operations, or run it in other processes or less
-        often. The saving is all of its time.
-      functions: Move the calls that take the most time to another thread or out of the loop, or make them only every N steps.
+        Make that function quicker, as with whole-array operations, or run independent calls in other
+        processes. The saving is all of its time.
+      functions: >-
+        Speed up the calls that take the most time. Those that the next step does not need, such as logging,
+        can run every N steps, or in another thread on a copy of their data.
       pauses:
         default: &look >-
-          Look in the loop for logging, metrics, a sleep or the making of batches. Move it to another
-          thread, or run it only every N steps.
+          Look in the loop for logging, metrics, a sleep or the making of batches. Make batches ahead in
+          another thread, and run what the next step does not need only every N steps.
         pytorch:
           nsys: *look
           xspace: *look
           default: >-
             Record with with_stack=True to see what runs there: usually logging, metrics, a sleep or
-            making batches. Move it to another thread, or run it only every N steps.
+            making batches. Make batches ahead in another thread, and run what the next step does not
+            need only every N steps.
         tensorflow:
           nsys: *look
           default: >-
             Look in the loop for callbacks, validation, logging or the making of batches. Run them less often, or raise
-            steps_per_execution. In some releases, ProfilerOptions(python_tracer_level=1) shows what runs there.
-      pytorch: Compile the model with torch.compile(model), or use a larger batch.
-      tensorflow: Put the whole step in one tf.function; in Keras, raise steps_per_execution.
-      jax: Put one jax.jit around the whole step.
-      default: Compile the step, or use a larger batch.
+            steps_per_execution, so that callbacks see only every Nth batch. In some releases, ProfilerOptions(python_tracer_level=1) shows what runs there.
+      pytorch: |-
+        Use a larger batch, which changes how training converges, or torch.compile, which changes rounding and random numbers:
+          model.compile()
+      tensorflow: >-
+        Compile the whole step with tf.function(step). Its Python runs only once, so pass in whatever changes
+        as tensors. In Keras, raise steps_per_execution; callbacks then see only every Nth batch.
+      jax: Compile the whole step with jax.jit(step). Its Python runs only once, so pass in random keys and whatever else changes.
+      default: Compile the step, which changes rounding, or use a larger batch, which changes how training converges.
     cases:
       - name: each step sleeps
         tables: *pytorch
@@ -182,7 +210,14 @@ rules:
         events:
           - {repeat: 4, every: 100ms, events: [*step, {name: "aten::mm", start_ns: 0, dur_ns: 60ms},
               {name: log, kind: python, start_ns: 60ms, dur_ns: 10ms}, {name: plot, kind: python, start_ns: 70ms, dur_ns: 10ms}]}
-        expect: [{fix: Move the calls}]
+        expect: [{fix: Speed up the calls}]
+      - name: the optimizer's wrapper is the step's own work
+        tables: *pytorch
+        events:
+          - {repeat: 4, every: 100ms, events: [*step, {name: "aten::mm", start_ns: 0, dur_ns: 70ms},
+              {name: "Optimizer.step#SGD.step", kind: annotation, role: optimizer, start_ns: 71ms, dur_ns: 28ms},
+              {name: "torch/optim/optimizer.py(9): wrapper", kind: python, start_ns: 70ms, dur_ns: 30ms}]}
+        expect: [{fix: keep it in the loop}]
       - name: one pause in a single step may be start-up
         tables: *pytorch
         events: [*step, {name: "aten::mm", start_ns: 0, dur_ns: 10ms}]
@@ -217,10 +252,10 @@ rules:
       called: The loop calls gc.collect(), which takes {time_share} of the step and up to {longest_ns} at a time.
       default: Python's garbage collector takes {time_share} of the step, in pauses of up to {longest_ns}.
     fix:
-      called: Remove gc.collect() from the loop, or call it every thousand steps.
+      called: Remove gc.collect() from the loop, or call it every thousand steps. Tensors in reference cycles then stay in memory for longer.
       default: >-
         Call gc.freeze() after set-up. Or call gc.disable(), and gc.collect() every thousand steps, on
-        all ranks at the same step.
+        all ranks at the same step; tensors in reference cycles stay in memory until then.
     cases:
       - name: a long pause in each step
         events: [{repeat: 4, every: 100ms, events: [*step, &gc {name: Python GC, kind: annotation, role: gc, start_ns: 1ms, dur_ns: 30ms}]}]
@@ -248,12 +283,19 @@ rules:
       guessed: The loop takes a state_dict() and then stalls for {stall_ns}, as torch.save does. Record with with_stack=True to be sure.
       default: A checkpoint is saved every {every} steps, and stalls the step for {stall_ns}.
     fix:
-      pytorch: >-
-        Save less often (save_steps in Hugging Face's Trainer). With an accelerator or slow storage, you can
-        also save in the background: torch.distributed.checkpoint.async_save(state, checkpoint_id=path).
-      tensorflow: Save less often, or in the background with options=tf.train.CheckpointOptions(enable_async=True).
-      jax: Save less often, or in the background with orbax.checkpoint.AsyncCheckpointer.
-      default: Save less often, or from a background thread.
+      pytorch: |-
+        Save less often (save_steps in Hugging Face's Trainer), or in the background. This copies the state first, and writes a folder that only torch.distributed.checkpoint.load reads:
+          saving = torch.distributed.checkpoint.async_save(state, checkpoint_id=path)
+        Call saving.result() before the next save and before the job ends.
+      tensorflow: |-
+        Save less often (save_freq in Keras's ModelCheckpoint). Only a tf.train.Checkpoint can save in the background, in its own format. That raises on a Keras 3 model, so after the first step give it the variables:
+          checkpoint = tf.train.Checkpoint(variables=[v.value for v in model.variables + optimizer.variables])
+        Save like this, and call checkpoint.sync() before the job ends:
+          checkpoint.save(path, options=tf.train.CheckpointOptions(enable_async=True))
+      jax: >-
+        Save less often, or in the background with orbax.checkpoint.AsyncCheckpointer, in Orbax's format. Call its
+        wait_until_finished() before the job ends.
+      default: Save less often, or copy the weights to the host and write that copy from a background thread.
     cases:
       - name: a save in every other step
         events:
@@ -286,9 +328,9 @@ rules:
         forward operator, which this profile cannot show, so the true saving is larger.
       default: "Checking for NaN is on: {checks} checks take {time_share} of the step."
     fix:
-      pytorch: Remove torch.autograd.set_detect_anomaly(True) or detect_anomaly(); in Lightning, Trainer(detect_anomaly=False).
+      pytorch: Remove torch.autograd.set_detect_anomaly(True) or detect_anomaly(); in Lightning, Trainer(detect_anomaly=False). A NaN then no longer raises, so check the loss.
       tensorflow: Remove tf.debugging.enable_check_numerics(), and check only the loss.
-      jax: Remove jax.config.update("jax_debug_nans", True) or JAX_DEBUG_NANS.
+      jax: Remove jax.config.update("jax_debug_nans", True) or JAX_DEBUG_NANS. A NaN then no longer raises, so check the loss.
       default: Turn off the debugging mode, and check only the loss.
     cases:
       - name: each backward node tests its output
@@ -322,9 +364,9 @@ rules:
       max_op: {value: 100us, doc: "If the loop's mean operator takes longer, its tensors are not tiny."}
     message: A Python loop takes {elements} elements or rows out of tensors one at a time, with {calls} operator calls a step.
     fix:
-      tensorflow: Work on the whole tensor at once, with an axis= argument, or use tf.vectorized_map(f, x).
+      tensorflow: Work on the whole tensor at once, as in tf.reduce_mean(x, axis=1), or use tf.vectorized_map(f, x).
       default: >-
-        Work on the whole tensor at once, as in (a == b).sum() or x.mean(dim=1), or use torch.vmap(f)(x).
+        Work on the whole tensor at once, as in torch.eq(a, b).sum() or x.mean(dim=1), or use torch.vmap(f)(x).
         To get Python numbers, call .tolist() once.
     cases:
       - name: 200 elements are read one by one
@@ -369,9 +411,9 @@ rules:
       min_op: {value: 100us, doc: Shorter operators are taken for arithmetic on shapes.}
     message: "{name} runs on the CPU between a download and an upload, while the device waits."
     fix:
-      pytorch: "Keep the tensor on the device: remove the .cpu() or .numpy() before this operator."
-      tensorflow: Remove the tf.device("/CPU:0") around it, or use an operator or type that has a GPU kernel.
-      default: Use an operator or type that has a device kernel, and keep its tensors there.
+      pytorch: "Keep the tensor on the device: remove the .cpu() or .numpy() before this operator. Rounding and random numbers differ there."
+      tensorflow: Remove the tf.device("/CPU:0") around it, or use an operator or type that has a GPU kernel. Rounding and random numbers differ there.
+      default: Use an operator or type that has a device kernel, and keep its tensors there. Rounding and random numbers differ on the device.
     cases:
       - name: a sort on the host
         tables: *pytorch

@@ -21,11 +21,11 @@ rules:
       default: "Each step records {nodes} autograd nodes, but no backward pass follows."
     fix:
       training_mode: |-
-        Switch both off. eval() changes the results of dropout and batch normalisation:
+        Switch both off. Eval mode changes the results of dropout and batch normalisation:
           model.eval()
           with torch.inference_mode(): output = model(batch)
       default: |-
-        Run the model without recording:
+        Run the model without recording. If its output later enters a backward pass, use torch.no_grad() instead.
           with torch.inference_mode(): output = model(batch)
     cases:
       - name: sequence numbers rise

@@ -38,7 +38,7 @@ rules:
         The saving assumes that delegated ones take {faster} less time.
     fix:
       no_delegate: |-
-        Try XNNPACK on the CPU, and then the GPU:
+        Time XNNPACK on the CPU, and then the GPU, and add the faster delegate to your app. The GPU computes in fp16 by default, so check accuracy.
           benchmark_model --graph=model.tflite --use_xnnpack=true
           benchmark_model --graph=model.tflite --use_gpu=true
       flex: |-
@@ -120,10 +120,10 @@ rules:
       default: "{calls} nodes that the optimizer would fuse or remove take {time_share} of the run: {types}."
     fix:
       weights: |-
-        The weights are among the graph's inputs, so the optimizer must leave them as they are. Export without:
+        The weights are among the graph's inputs, so the optimizer must leave them as they are. Export them as constants, in eval mode; a run can then no longer override them:
           torch.onnx.export(model.eval(), inputs, "model.onnx", keep_initializers_as_inputs=False)
       default: |-
-        Turn the optimizer on, and export the model in evaluation mode:
+        Export the model in eval mode, which turns dropout off, and turn the optimizer on. Rounding changes.
           session_options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL
     cases:
       - name: convolution, normalisation and activation apart
@@ -203,15 +203,15 @@ rules:
     message: "{calls} conversions to float and back take {time_share} of the run. Between them, {types} ran in float."
     fix:
       unfused: |-
-        ONNX Runtime turns these pairs into integer kernels only when its optimizer is on:
+        ONNX Runtime turns these pairs into integer kernels only when its optimizer is on. They round differently, so check accuracy.
           session_options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL
         If it is on, quantize with types that the provider has kernels for, such as uint8 activations and int8 weights.
       tflite: |-
-        Replace the operators that have no integer kernel. Allowing only integer ones makes the converter name them:
+        Replace the operators that have no integer kernel, and check accuracy. Allowing only integer ones makes the converter name them:
           converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
       default: >-
         Replace the operators that have no integer kernel, or leave the nodes around them in float with
-        quantize_static(..., nodes_to_exclude=[...]).
+        quantize_static(..., nodes_to_exclude=names). Check accuracy.
     cases:
       - name: a float operator in the middle
         tables: *tflite
@@ -248,7 +248,7 @@ rules:
     message: "Calls of {types} that last over {heavy} take {time_share} of the run, on one thread."
     fix:
       tflite: |-
-        If cores are free, use them:
+        If cores are free, time it with more threads, and give your interpreter as many:
           benchmark_model --graph=model.tflite --num_threads=4
       default: |-
         If cores are free, use them; 0 means all:

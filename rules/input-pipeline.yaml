@@ -55,26 +55,29 @@ rules:
       default: >-
         The step waits {time_ns} ({time_share}) for {stage}, which takes {call_ns} a call ({pipeline}).
     fix:
-      function: Do this work once ahead of training, or on whole batches; or load in workers.
+      function: >-
+        Make this function quicker, or do what is not random in it once, ahead of training. For worker
+        processes, see "proflint rules explain input/no-workers".
       serial_python: |
-        Run the map on several threads. If the function holds the GIL, write it in TensorFlow operators.
+        Run the map on several threads; random numbers in it then come in another order. If the function holds the GIL, write it in TensorFlow operators.
           dataset = dataset.map(fn, num_parallel_calls=tf.data.AUTOTUNE)
       serial_map: |
-        Run the map on several threads, and batch before it if the function takes whole batches:
+        Run the map on several threads; random numbers in it then come in another order.
           dataset = dataset.map(fn, num_parallel_calls=tf.data.AUTOTUNE)
       parallel_python: >-
         Python's lock keeps these calls from running at once: write the function in TensorFlow
         operators. If it waits for storage, raise num_parallel_calls.
       parallel_map: |
-        Raise num_parallel_calls if cores are free, or batch before the map, or do its work once:
-          dataset = dataset.map(fn, num_parallel_calls=tf.data.AUTOTUNE).cache()
+        Raise num_parallel_calls if cores are free, or cache what fits in memory. Shuffle and augment after the cache, or every epoch repeats the first:
+          dataset = dataset.map(decode, num_parallel_calls=tf.data.AUTOTUNE).cache()
+          dataset = dataset.map(augment, num_parallel_calls=tf.data.AUTOTUNE)
       generator: |
-        One Python generator runs on one thread. Read with tf.data's own sources, or run several:
-          tf.data.Dataset.range(shards).interleave(make_shard, num_parallel_calls=tf.data.AUTOTUNE)
+        One Python generator runs on one thread. Read with tf.data's own sources, or run several that each yield only their own shard. The order of samples changes.
+          dataset = tf.data.Dataset.range(shards).interleave(make_shard, num_parallel_calls=tf.data.AUTOTUNE)
       reader: |
-        Read several files at once, from local storage if you can:
-          files.interleave(tf.data.TFRecordDataset, num_parallel_calls=tf.data.AUTOTUNE)
-      default: Give this stage less to do in each step, or cache() its result.
+        Read several files at once, from local storage if you can. The order of samples changes.
+          dataset = files.interleave(tf.data.TFRecordDataset, num_parallel_calls=tf.data.AUTOTUNE)
+      default: Give this stage less to do in each step, or call dataset.cache() after it if nothing before the cache shuffles or is random.
     cases:
       - name: a serial map behind a prefetch
         events:

@@ -33,18 +33,20 @@ rules:
       default: The {waiter} waits for data during {time_share} of its time.
     fix:
       receiving: |-
-        Send only a few tensors for each batch, as other objects are pickled. A tokenizer's result holds far more:
+        Send only a few tensors for each batch, as other objects are pickled. A tokenizer's result holds far more. The loop then gets a plain dict, and must move each tensor to the device itself.
           return dict(batch)  # In collate_fn.
-      workers: |-
-        Use a worker for each core, shared among the host's ranks. If that is too few, decode and resize the data ahead of time.
-          DataLoader(..., num_workers=os.cpu_count(), persistent_workers=True)
+      workers: >-
+        Raise num_workers, up to this rank's share of the cores. Random augmentations then draw other
+        numbers, and an IterableDataset, which must shard itself by get_worker_info(), comes in another
+        order. If the cores are too few, do the work that is not random ahead of time.
       pytorch: |-
-        Decode the data ahead of time, or load it in worker processes:
-          DataLoader(..., num_workers=4, persistent_workers=True)
-      tensorflow: >-
-        Use .map(f, num_parallel_calls=tf.data.AUTOTUNE), .cache() what does not change, and end with
-        .prefetch(tf.data.AUTOTUNE).
-      jax: Make batches on a thread that keeps a queue.Queue(2) full, or decode the data ahead of time.
+        Decode the data ahead of time, or load it in worker processes, where random augmentations draw other numbers. First shard an IterableDataset by get_worker_info(), or each worker yields every sample.
+          DataLoader(..., num_workers=4)
+      tensorflow: |-
+        Map on several threads, and end with a prefetch. Random operators in the map then draw their numbers in another order.
+          dataset = dataset.map(fn, num_parallel_calls=tf.data.AUTOTUNE)
+          dataset = dataset.prefetch(tf.data.AUTOTUNE)
+      jax: Make batches on one thread that keeps a queue.Queue(2) full, or decode the data ahead of time.
       default: Load the next batches in parallel with the step, or decode the data ahead of time.
     cases:
       - name: the device waits for each batch
@@ -82,15 +84,48 @@ rules:
     params:
       min_share: {value: 5%, doc: Least part of the step that loading must take.}
       max_workers: {value: 16, doc: Most workers to suggest. The saving is what that many give.}
+      fetcher: {value: "*_utils/fetch.py(*): fetch", doc: The loader's function that reads a batch from the dataset.}
+      iterable_calls:
+        value: "<built-in function next> | *: __iter__ | *: __next__"
+        doc: What the fetcher calls for an IterableDataset.
+      map_style_calls:
+        value: "*: __getitem__ | *: __getitems__ | *_utils/fetch.py(*): <listcomp>"
+        doc: What it calls for a map-style dataset.
     message: The DataLoader has no workers, so the {waiter} waits for data during {time_share} of its time.
     fix:
-      device: "Load in worker processes:\n  DataLoader(..., num_workers={workers:raw}, persistent_workers=True, pin_memory=True)"
-      default: "Load in worker processes:\n  DataLoader(..., num_workers={workers:raw}, persistent_workers=True)"
+      map_style: |-
+        Load in worker processes. Random augmentations then draw other numbers.
+          DataLoader(..., num_workers={workers:raw})
+      iterable: |-
+        This is an IterableDataset, so each worker would yield every sample. Unless it shards itself, as Hugging Face's do, first split its sources in __iter__, before any shuffling:
+          worker = torch.utils.data.get_worker_info()
+          files = self.files[worker.id::worker.num_workers] if worker else self.files
+        Then load in worker processes. The order of samples and the random numbers change, and each worker may end on a short batch.
+          DataLoader(..., num_workers={workers:raw})
+      default: |-
+        Load in worker processes, where random augmentations draw other numbers. No Python stack shows the kind of dataset: if it is an IterableDataset, first shard it by get_worker_info(), or each worker yields every sample.
+          DataLoader(..., num_workers={workers:raw})
     cases:
       - name: loading takes 40% of the step
         tables: *pytorch
         events: [{repeat: 4, every: 100ms, events: [*step, {<<: *load, dur_ns: 40ms}]}]
         expect: [{severity: error, saving: 40ms, fix: num_workers=2}]
+      - name: the fetcher iterates, though the dataset indexes another
+        tables: *pytorch
+        events:
+          - {repeat: 4, every: 100ms, events: [*step, &loading {<<: *load, dur_ns: 40ms},
+              &fetcher {name: "torch/utils/data/_utils/fetch.py(27): fetch", kind: python, start_ns: 2ms, dur_ns: 38ms},
+              &iterate {name: "data.py(7): __iter__", kind: python, start_ns: 3ms, dur_ns: 36ms},
+              &index {name: "data.py(20): __getitem__", kind: python, start_ns: 4ms, dur_ns: 34ms}]}
+        expect: [{fix: This is an IterableDataset}]
+      - name: the fetcher indexes, and only the sampler iterates
+        tables: *pytorch
+        events: [{repeat: 4, every: 100ms, events: [*step, *loading, {<<: *iterate, start_ns: 0, dur_ns: 1ms}, *fetcher, *index]}]
+        expect: [{fix: Load in worker processes. Random}]
+      - name: no stack shows the kind of dataset
+        tables: *pytorch
+        events: [{repeat: 4, every: 100ms, events: [*step, *loading]}]
+        expect: [{fix: "if it is an IterableDataset, first shard it"}]
       - name: more loading than the workers can do
         tables: *pytorch
         params: {max_workers: 2}
@@ -115,11 +150,12 @@ rules:
     message: The input pipeline starts over {restarts} times in {steps} steps, and each time the step waits for its first batch.
     fix:
       tensorflow: >-
-        Make the iterator once, outside the loop, from dataset.repeat(). Keras's fit makes new ones for
-        each epoch and validation: give it dataset.repeat() and a large steps_per_epoch.
-      default: >-
-        Use DataLoader(..., persistent_workers=True), and make the iterator once: never
-        next(iter(loader)) in the loop.
+        Make the iterator once, outside the loop, from dataset.repeat(). Keras makes new ones for each
+        epoch, so give it dataset.repeat() and a larger steps_per_epoch. Lower the epochs to match;
+        validation and schedules that count epochs then come less often.
+      default: |-
+        If the loop calls next(iter(loader)), make the iterator once; steps then go through the whole dataset. If epochs are short, keep the workers. Changes to the dataset between epochs, as by its set_epoch, then no longer reach them, and shuffling draws other numbers.
+          DataLoader(..., persistent_workers=True)
     cases:
       - name: a new iterator in each step
         events:

@@ -28,15 +28,27 @@ rules:
           Do not pass --enforce-eager, and raise --max-cudagraph-capture-size to the tokens in these
           batches, so that vLLM replays CUDA graphs for them.
         sglang: >-
-          Replay prefill as CUDA graphs: do not pass --disable-piecewise-cuda-graph, or in releases that
-          lack that flag, pass --enable-piecewise-cuda-graph.
+          Replay prefill as CUDA graphs: pass --cuda-graph-backend-prefill breakable, and raise
+          --cuda-graph-max-bs-prefill to the tokens in these batches.
       vllm: Do not pass --enforce-eager (enforce_eager=True), so that vLLM replays CUDA graphs.
-      sglang: Do not pass --disable-cuda-graph, and raise --cuda-graph-max-bs to cover this batch size.
-      pytorch: Fuse them and replay them as a CUDA graph with torch.compile(model, mode="reduce-overhead"), or use a larger batch.
-      tensorflow: Fuse them with tf.function(jit_compile=True), or use a larger batch.
-      jax: Put one jax.jit around the whole step, or use a larger batch.
-      onnxruntime: Set the provider option enable_cuda_graph to 1, or use a larger batch.
-      default: Capture the step as a CUDA graph, fuse kernels, or use a larger batch.
+      sglang: >-
+        Leave CUDA graphs on (no --disable-decode-cuda-graph or --cuda-graph-backend-decode disabled), and raise
+        --cuda-graph-max-bs-decode to cover this batch size.
+      pytorch: |-
+        Use a larger batch, which changes how training converges, or fuse them and replay CUDA graphs with torch.compile. Rounding and random numbers change, and each call overwrites the last one's outputs, so clone what you keep.
+          model.compile(mode="reduce-overhead")
+      tensorflow: >-
+        Fuse them with tf.function(step, jit_compile=True), which changes rounding and random numbers, or use a
+        larger batch, which changes how training converges.
+      jax: >-
+        Use a larger batch, which changes how training converges, or compile the whole step with jax.jit(step).
+        Its Python runs only once, so pass in random keys and whatever else changes.
+      onnxruntime: >-
+        Run more inputs at once, or set the provider option enable_cuda_graph=1. The graph keeps the buffers of
+        its first run, so bind them once and write each new input into the same one, or it reads the old input.
+      default: >-
+        Fuse kernels, use a larger batch, which changes how training converges, or capture the step as a CUDA graph.
+        A graph reuses its buffers: copy each input into them, and copy out the outputs that you keep.
     cases:
       - name: 200 kernels of 4 us, one every 50 us
         tables: {profile: [{framework: pytorch, server: vllm}]}
@@ -75,8 +87,10 @@ rules:
       fraction: {value: 70%, doc: Part of the optimizer's exposed time that fusing is assumed to save.}
     message: "{optimizer} updates {tensors} tensors one by one, in {time_share} of the step. Fusing is assumed to save {fraction} of that."
     fix:
-      tensorflow: Call apply_gradients inside the step's tf.function.
-      default: "Update all tensors at once:\n  torch.optim.{optimizer}(..., {option}=True)"
+      tensorflow: Call apply_gradients inside the tf.function that runs the step.
+      default: |-
+        Update all tensors at once, which changes rounding. Loading an older checkpoint's optimizer state brings the old setting back.
+          torch.optim.{optimizer}(..., {option}=True)
     cases:
       - name: Adam loops over 30 tensors
         tables: *pytorch
@@ -118,7 +132,9 @@ rules:
     needs: [steps]
     folds: [launch/small-kernels]
     message: Filling gradients with zeros, and then adding to them, takes {time_share} of the step.
-    fix: "Drop them instead:\n  optimizer.zero_grad(set_to_none=True)"
+    fix: |-
+      Drop them instead. A parameter that gets no gradient in a step then also gets no momentum or weight decay, and its grad is None.
+        optimizer.zero_grad(set_to_none=True)
     cases:
       - name: zero_grad fills
         tables: *pytorch
@@ -189,7 +205,7 @@ rules:
       min_launches: {value: 100, doc: Fewest kernels to judge by.}
       min_blocked: {value: 95%, doc: Least part of them that end before their launch call does.}
     message: Of {launches} launch calls, {blocked_share} return only when their kernel has ended.
-    fix: "Turn off the debugging switch:\n  unset {variable}"
+    fix: "Turn off the debugging switch. Errors in kernels then surface at a later call.\n  unset {variable}"
     cases:
       - name: kernels end inside their launch calls
         params: {min_launches: 4}

@@ -24,10 +24,14 @@ rules:
       vllm: Lower --gpu-memory-utilization or --max-num-batched-tokens.
       sglang: Lower --mem-fraction-static or --chunked-prefill-size.
       pytorch: |-
-        Use smaller micro-batches, autocast to 16 bits, shard the optimizer's state, or recompute activations:
-          torch.utils.checkpoint.checkpoint(block, x, use_reentrant=False)
-      jax: Use smaller batches or bfloat16, recompute activations with jax.checkpoint, or pass donate_argnums to jax.jit.
-      default: Use smaller batches or mixed precision, or recompute activations with tf.recompute_grad.
+        Shard the optimizer's state, accumulate gradients over smaller micro-batches, use bf16 and check accuracy, or recompute activations. Micro-batches and recomputing both change batch-norm statistics.
+          x = torch.utils.checkpoint.checkpoint(block, x, use_reentrant=False)
+      jax: >-
+        Recompute activations with jax.checkpoint(block), or pass donate_argnums to jax.jit for arguments that
+        you never use again. Smaller batches and bf16 also help, but change results, so check accuracy.
+      default: >-
+        Recompute activations with tf.recompute_grad(block), but not of a block with dropout, whose gradients would
+        be wrong. Smaller batches and mixed precision also help, but change results, so check accuracy.
     cases:
       - name: 37 of 40 GiB
         tables:
@@ -58,7 +62,7 @@ rules:
       default: "{device} has {rise_bytes} more memory in use after each of {steps} steps."
     fix:
       pytorch: |-
-        Find the list, cache or sum that keeps these tensors. Bound it, and keep values without their graph:
+        Find the list, cache or sum that keeps these tensors. Bound it, and detach the values that no later backward pass needs:
           history.append(loss.detach())
       default: Find the list or cache that keeps a result of every step, and bound it.
     cases:
@@ -103,7 +107,7 @@ rules:
     fix:
       empty_cache: Remove torch.cuda.empty_cache() from the loop.
       pytorch: |-
-        Run the largest shapes first, reuse pinned buffers, and let the allocator grow its segments:
+        Warm up with the largest shapes, allocate pinned buffers once, and let the allocator grow its segments:
           export PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True
       tflite: Give the model static shapes, and call AllocateTensors once after the last resize.
       default: Allocate buffers once and reuse them, or take them from a pool with cudaMallocAsync.
@@ -144,7 +148,7 @@ rules:
       ORDER BY reserved_share DESC LIMIT 1
     message: "The allocator holds {reserved_bytes} ({reserved_share} of the device), but at most {allocated_bytes} is in use."
     fix: |-
-      Pad inputs to a few sizes, and let the allocator grow its segments:
+      Pad inputs to a few sizes and mask the padding, or let the allocator grow its segments:
         export PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True
     cases:
       - name: 30 GiB held for 10 in use
@@ -182,7 +186,7 @@ rules:
          AND (SELECT sum(device_compute_ns) < :max_busy * sum(dur_ns)
                  AND sum(input_ns) < :max_input * sum(dur_ns) FROM steps WHERE steady)
     message: "At most {peak_bytes} of {capacity_bytes} is in use, and the mean kernel takes {kernel_ns}."
-    fix: Use a larger batch, or drop activation checkpointing. The batch size affects convergence, so check the learning rate.
+    fix: Drop activation checkpointing, or use a larger batch, which changes how training converges, so check the learning rate.
     cases:
       - name: a small batch
         tables: &small-batch

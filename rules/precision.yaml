@@ -32,23 +32,33 @@ rules:
         vllm: Start vLLM with --dtype float16. Check accuracy.
         sglang: Start SGLang with --dtype float16. Check accuracy.
         pytorch: |-
-          Run the forward pass in float16, train with torch.amp.GradScaler(), and check accuracy:
+          Run the forward pass in fp16, and check accuracy. To train, scale the loss with torch.amp.GradScaler(), or small gradients become zero.
             with torch.autocast("cuda", dtype=torch.float16):
-        tensorflow: Call keras.mixed_precision.set_global_policy("mixed_float16") before building the model. Check accuracy.
-        jax: Give layers dtype=jnp.float16, keep parameters in float32, and scale the loss. Check accuracy.
+                loss = loss_fn(model(x), y)
+        tensorflow: >-
+          Call keras.mixed_precision.set_global_policy("mixed_float16") before building the model, and give its last
+          layer dtype="float32". A loop of your own must also scale the loss. Check accuracy.
+        jax: Compute in jnp.float16, keep parameters and the loss in float32, and scale the loss. Check accuracy.
       vllm: Start vLLM with --dtype bfloat16. Check accuracy.
       sglang: Start SGLang with --dtype bfloat16. Check accuracy.
       pytorch:
         xspace: |-
-          Run the forward pass in bfloat16, and check accuracy:
+          Run the forward pass in bf16, and check accuracy:
             with torch.autocast("xla", dtype=torch.bfloat16):
+                loss = loss_fn(model(x), y)
         default: |-
-          Run the forward pass in bfloat16, and check accuracy:
+          Run the forward pass in bf16, and check accuracy:
             with torch.autocast("cuda", dtype=torch.bfloat16):
-      tensorflow: Call keras.mixed_precision.set_global_policy("mixed_bfloat16") before building the model. Check accuracy.
-      jax: Give layers dtype=jnp.bfloat16, and keep parameters in float32. Check accuracy.
-      onnxruntime: Convert the model with onnxconverter_common.float16.convert_float_to_float16(model). Check accuracy.
-      default: Run matrix products and convolutions in 16 bits, with the framework's mixed precision. Check accuracy.
+                loss = loss_fn(model(x), y)
+      tensorflow: >-
+        Call keras.mixed_precision.set_global_policy("mixed_bfloat16") before building the model, and give its last
+        layer dtype="float32". Check accuracy.
+      jax: Compute in jnp.bfloat16, and keep parameters and the loss in float32. Check accuracy.
+      onnxruntime: |-
+        Convert the model to fp16, with its inputs and outputs left in float32, and check accuracy:
+          from onnxruntime.transformers.float16 import convert_float_to_float16
+          model = convert_float_to_float16(model, keep_io_types=True)
+      default: Run matmuls and convolutions in bf16 or fp16, with the framework's mixed precision. Check accuracy.
     cases:
       - name: a busy device multiplies in float32
         events: [*step, {<<: *product, precision: float32}]
@@ -118,14 +128,16 @@ rules:
       assumes that float32 removes {removed} of that.
     fix:
       pytorch: |-
-        Remove .double() and torch.set_default_dtype(torch.float64), and cast data where it enters:
+        Remove .double() and torch.set_default_dtype(torch.float64), and cast data where it enters. float32 keeps about 7 digits, so check accuracy.
           x = torch.from_numpy(array).float()
       tensorflow: >-
         Cast data where it enters, with array.astype("float32"), and remove dtype="float64" and
-        keras.backend.set_floatx("float64").
-      jax: Leave jax_enable_x64 off, or cast data where it enters with array.astype("float32").
-      onnxruntime: Export the model with float32 weights and inputs, and feed it array.astype("float32").
-      default: Cast data and weights to float32 where they enter the model.
+        keras.backend.set_floatx("float64"). float32 keeps about 7 digits, so check accuracy.
+      jax: >-
+        Cast data where it enters with array.astype("float32"), or leave jax_enable_x64 off, which also narrows
+        integers. float32 keeps about 7 digits, so check accuracy.
+      onnxruntime: Export the model with float32 weights and inputs, and feed it array.astype("float32"). float32 keeps about 7 digits, so check accuracy.
+      default: Cast data and weights to float32 where they enter the model. It keeps about 7 digits, so check accuracy.
     cases:
       - name: a product of doubles on the CPU
         events:
@@ -158,11 +170,14 @@ rules:
       {removed} of that can go.
     fix:
       pytorch: >-
-        Keep activations in one type: put one torch.autocast region around the forward pass and remove
-        .float(), .half() and .to(dtype) inside it, or let torch.compile(model) fuse the casts.
-      tensorflow: Give all layers one dtype policy and remove tf.cast between them, or compile with jit_compile=True.
-      onnxruntime: Convert the whole model to one type, with as few operators as possible in op_block_list.
-      default: Keep activations and weights in the type in which they are used.
+        Let torch.compile fuse the casts, by calling model.compile(); rounding and random numbers change. Or put one
+        torch.autocast region around the forward pass and remove the casts inside it. A .float() may be there
+        to stop an overflow, so check accuracy.
+      tensorflow: >-
+        Fuse the casts with tf.function(step, jit_compile=True), which changes rounding and random numbers. Or give
+        all layers one dtype policy, remove the casts between them, and check accuracy.
+      onnxruntime: Convert the whole model to one type, with as few operators as possible in op_block_list. Check accuracy.
+      default: Keep activations and weights in the type in which they are used. Check accuracy.
     cases:
       - name: there and back in each layer
         events:

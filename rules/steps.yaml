@@ -22,13 +22,13 @@ rules:
       other: "{slow} of {steps} steps{rhythm} took up to {longest_ns} against a median of {median_ns}. No operator ran in the extra time."
       default: "{slow} of {steps} steps{rhythm} took up to {longest_ns} against a median of {median_ns}. The extra time went to {cause}."
     fix:
-      evaluation: Evaluate less often, or on fewer samples. The saving is that of not evaluating at all.
-      input: "Load further ahead: more workers and a deeper prefetch. Look for unusually large samples."
-      output: Save checkpoints and download results less often, or in the background.
-      compile: Pad inputs to a few fixed shapes, so that nothing compiles again.
+      evaluation: Evaluate less often, or on fewer samples, which makes the metrics noisier. The saving is that of not evaluating at all.
+      input: Prefetch more batches, and look for unusually large samples.
+      output: Save checkpoints and copy results to the host less often, or write a copy of them from a background thread.
+      compile: Pad inputs to a few fixed shapes, so that nothing compiles again. Mask the padding in the model and the loss.
       collective: Another rank was late in those steps. Check the profiles of all ranks together.
       host_compute: If those steps had no larger inputs, look for other programs on the same cores.
-      other: Look for work that runs every N steps, such as logging, uploads or garbage collection, and move it to another thread.
+      other: Look for work that runs every N steps, such as logging or garbage collection. Do it less often, or in another thread on a copy of its data.
       default: Compare a slow step with a usual one in `proflint show steps`.
     cases:
       - name: every fourth step stalls
@@ -72,7 +72,7 @@ rules:
       more_work: Steps grow from {first_ns} to {last_ns}, and from {first_ops} operators to {last_ops}.
       default: Steps grow from {first_ns} to {last_ns} with the same operators. Most of the growth is in {cause}.
     fix:
-      more_work: Create no operators or history in the loop. Detach what you keep, and bound lists that each step walks.
+      more_work: Create no operators or history in the loop. Detach what you keep and need no gradient through, and bound lists that each step walks.
       no_device: Unless the inputs grow, look for other programs on the same cores, and check the machine's clocks and free memory.
       default: Unless the inputs grow, check clocks, power and cooling (nvidia-smi -q -d PERFORMANCE), and the machine's free memory.
     cases:

@@ -9,7 +9,9 @@ x-rule: &rule
   folds: [host/device-idle, launch/small-kernels]
   params:
     min_site: {value: 1%, doc: Call sites that each save less of the step are reported together.}
-x-vllm: &vllm Use --async-scheduling, so that vLLM prepares the next step while the device runs this one.
+x-vllm: &vllm >-
+  By default vLLM prepares the next step while the device runs this one. Look for what switched that
+  off: --no-async-scheduling, or a feature that the start-up log names.
 x-sglang: &sglang Do not pass --disable-overlap-schedule, so that SGLang prepares the next step while the device runs this one.
 
 rules:
@@ -25,11 +27,11 @@ rules:
     fix:
       vllm: *vllm
       sglang: *sglang
-      pytorch: >-
-        Keep running sums on the device (total += loss.detach()) and call .item() every N steps. Use
-        torch.where in place of `if tensor:`, and do not print tensors. A GradScaler also reads a value in
-        each step, unless the optimizer has fused=True.
-      jax: Keep metrics as jax.Arrays and convert them every N steps, or read those of the step before.
+      pytorch: |-
+        Do not print tensors or branch on them in each step. Keep running sums on the device, and call .item() every N steps:
+          total += loss.detach().float()  # A sum in bf16 soon stops growing.
+        A GradScaler also reads a value in each step, unless the optimizer has fused=True, which changes rounding.
+      jax: Keep metrics on the device and convert them every N steps, or read those of the step before.
       default: Keep running sums on the device, and read them every N steps.
     cases:
       - name: .item() in each step
@@ -55,13 +57,17 @@ rules:
       sglang: *sglang
       in_operator:
         pytorch: >-
-          Use a form of the operator that returns nothing to the host, such as torch.linalg.cholesky_ex
-          for cholesky. torch.cuda.set_sync_debug_mode("warn") shows the line.
+          Use a form of the operator that returns nothing to the host, such as torch.linalg.cholesky_ex(a).
+          That no longer raises on a bad input, so check the info that it returns every N steps.
+          torch.cuda.set_sync_debug_mode("warn") shows the line.
       pytorch: >-
-        Delete the call, usually torch.cuda.synchronize(), from the loop. Time with
-        torch.cuda.Event(enable_timing=True), and order streams with wait_stream.
-      jax: Delete block_until_ready() from the loop, or wait for the step before.
-      default: Delete the call. To time the work, record events and read them after the loop; to order streams, use cudaStreamWaitEvent.
+        Delete the call, usually torch.cuda.synchronize(), from the loop. A timer on the host then misses
+        the kernels, so time with torch.cuda.Event(enable_timing=True). If the call guards a second
+        stream, use wait_stream; if it guards a non-blocking copy to the host, wait on an event.
+      jax: Delete block_until_ready() from the loop, or wait for the step before. A timer around one step then misses its work.
+      default: >-
+        Delete the call, unless the host then reads what the device wrote. To time the work, record events
+        and read them after the loop; to order streams, use cudaStreamWaitEvent.
     cases:
       - name: a synchronisation in each step
         events: [{repeat: 4, every: 100ms, events: [*step, *kernel, *wait, *late]}]
@@ -79,10 +85,12 @@ rules:
     checker: sync/data-dependent-shape
     message: "{name} waits for the size of its result {often}, and each time the device runs dry."
     fix:
-      tensorflow: "Keep shapes fixed: use tf.where(mask, x, 0) in place of tf.boolean_mask, or pad to a bound."
-      default: >-
-        Keep shapes fixed: use torch.where(mask, x, 0) or x.masked_fill(~mask, 0) in place of x[mask],
-        or pad to a bound. Give repeat_interleave its output_size.
+      tensorflow: |-
+        Keep shapes fixed: zero what tf.boolean_mask would drop. The zeros would enter a mean, a max or a softmax, so for a mean, with a mask of the same shape as x:
+          mean = tf.reduce_sum(tf.where(mask, x, 0.0)) / tf.reduce_sum(tf.cast(mask, x.dtype))
+      default: |-
+        Keep shapes fixed: give repeat_interleave its output_size, and zero what x[mask] would drop. The zeros would enter a mean, a max or a softmax, so for a mean, with a mask of the same shape as x:
+          mean = torch.where(mask, x, 0).sum() / mask.sum()
     cases:
       - name: indexing with a mask
         events: [{repeat: 4, every: 100ms, events: [*step, *kernel, &nonzero {<<: *around, name: "aten::nonzero"}, *wait, *late]}]
@@ -105,12 +113,17 @@ rules:
       vllm: *vllm
       sglang: *sglang
       upload:
-        pytorch: Use x.to(device, non_blocking=True) on pinned memory, as from DataLoader(..., pin_memory=True).
-        default: Copy from pinned memory with cudaMemcpyAsync, and do not wait for it.
-      pytorch: >-
-        Keep results on the device until they are needed, or use x.to("cpu", non_blocking=True) and
-        wait on a torch.cuda.Event before reading it.
-      default: Copy into pinned memory with cudaMemcpyAsync, and wait on an event only when the data is needed.
+        pytorch: |-
+          Pin batches in the loader, and do not wait for the host-to-device copy. A pinned buffer of your own must not be overwritten until its copy has ended.
+            loader = DataLoader(..., pin_memory=True)
+            batch = batch.to(device, non_blocking=True)
+        default: Copy from pinned memory with cudaMemcpyAsync. Do not overwrite the host buffer until the copy has ended.
+      pytorch: |-
+        Keep results on the device until they are needed, or start the device-to-host copy without waiting:
+          result = result.to("cpu", non_blocking=True)
+          copied = torch.cuda.current_stream().record_event()
+        The result holds garbage until you call copied.synchronize().
+      default: Copy into pinned memory with cudaMemcpyAsync, and wait on an event before you read the data.
     cases:
       - name: a copy that waits
         events: [{repeat: 4, every: 100ms, events: [*step, *kernel, &copy {<<: *around, name: "aten::copy_"}, *wait, *late]}]

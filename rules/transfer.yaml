@@ -18,26 +18,44 @@ rules:
     fix:
       offload: >-
         These copies are part of the compiled program, which keeps arrays in host memory. Keep more
-        of them on the device, shard them over more devices, or store them in a narrower type.
+        of them on the device, shard them over more devices, or store them in bf16 and check accuracy.
+      prefetched:
+        pytorch: &prefetched >-
+          The copies already use pinned memory and a stream of their own, as DALI's do. Start them a step
+          earlier, or send less: copy images as uint8 and convert them on the device.
+        nsys: *prefetched
       download:
         pytorch: |-
-          Copy results on a second stream into pinned memory, and read them a step later:
-            side.wait_stream(torch.cuda.current_stream())
-            with torch.cuda.stream(side): pinned.copy_(result, non_blocking=True)
-          Or reduce them on the device first.
+          Reduce results on the device first, or copy them into a pinned buffer on a second stream:
+            side.wait_stream(torch.cuda.current_stream())  # side is one torch.cuda.Stream().
+            with torch.cuda.stream(side):
+                pinned.copy_(result.detach(), non_blocking=True)
+            result.record_stream(side)
+            copied = side.record_event()
+          A step later, call copied.synchronize() before you read the buffer or change the result in place.
         jax: Call result.copy_to_host_async() and read it a step later, or reduce it on the device.
         tensorflow: Return less from the step, and reduce results on the device.
+        onnxruntime: &io_binding >-
+          Keep inputs and outputs on the device with session.io_binding() and run_with_iobinding. Each run
+          overwrites an output buffer that you bind.
+        default: >-
+          Reduce results on the device first, or copy them into pinned memory with cudaMemcpyAsync on a
+          second stream. Start the copy after the kernel that writes them, and wait for its event before
+          either buffer is used again.
       pytorch: |-
-        Upload the next batch from pinned memory on a second stream while this one computes:
-          with torch.cuda.stream(side): ahead = batch.to(device, non_blocking=True)
-          torch.cuda.current_stream().wait_stream(side)  # before using it
-        Or send less: upload uint8 and convert on the device.
+        Send less, such as uint8 images that the device converts. Or copy each batch from pinned memory on a second stream, while the last step still computes:
+          with torch.cuda.stream(side):  # side is one torch.cuda.Stream().
+              batch = batch.to(device, non_blocking=True)
+          torch.cuda.current_stream().wait_stream(side)
+          batch.record_stream(torch.cuda.current_stream())  # Or its memory is reused too early.
       tensorflow: |-
-        Upload the next batch while this one computes, as the last stage of the pipeline:
+        Copy the next batch to the device while this one computes, as the last stage of the pipeline:
           dataset = dataset.apply(tf.data.experimental.prefetch_to_device("/gpu:0"))
       jax: Call jax.device_put on the next batch before this step's result is used, and keep constants on the device.
-      onnxruntime: Keep inputs and outputs on the device with session.io_binding() and run_with_iobinding.
-      default: Copy with cudaMemcpyAsync from pinned memory on a second stream, while the last batch computes.
+      onnxruntime: *io_binding
+      default: >-
+        Copy with cudaMemcpyAsync from pinned memory on a second stream, while the last batch computes.
+        Alternate between two buffers, and make the compute stream wait for each copy's event.
     cases:
       - name: each step uploads, then computes
         events: [{repeat: 3, every: 100ms, events: [*step, *upload, *compute]}]
@@ -45,6 +63,14 @@ rules:
       - name: an XLA program waits for an array in host memory
         events: [{repeat: 3, every: 100ms, events: [*step, {<<: *upload, name: copy-done.2}, *compute]}]
         expect: [{fix: part of the compiled program}]
+      - name: the loader already copies from pinned memory on its own stream
+        tables: &pytorch {profile: [{framework: pytorch}]}
+        events: [{repeat: 3, every: 100ms, events: [*step, {<<: *upload, track: side, host_memory: pinned}, *compute]}]
+        expect: [{fix: already use pinned memory}]
+      - name: pinned memory, but on the stream that computes
+        tables: *pytorch
+        events: [{repeat: 3, every: 100ms, events: [*step, {<<: *upload, host_memory: pinned}, *compute]}]
+        expect: [{fix: record_stream}]
       - name: the upload runs beside the kernels
         events:
           - {repeat: 3, every: 100ms, events: [*step, {<<: *upload, track: side}, {<<: *compute, start_ns: 2ms, dur_ns: 97ms}]}
@@ -70,12 +96,12 @@ rules:
     fix:
       download: &pinned-download
         pytorch: |-
-          Make one pinned buffer and reuse it:
-            pinned = torch.empty_like(result, device="cpu", pin_memory=True)
-            pinned.copy_(result)
+          Make one pinned buffer and reuse it. Each copy overwrites it, so clone what you keep.
+            pinned = torch.empty_like(result, device="cpu", pin_memory=True)  # Once.
+            pinned.copy_(result.detach())
       download_assumed: *pinned-download
       pytorch: |-
-        Pin batches in the loader, and do not wait for the upload:
+        Pin batches in the loader, and do not wait for the host-to-device copy:
           loader = DataLoader(..., pin_memory=True)
           batch = batch.to(device, non_blocking=True)
       default: Allocate the host buffer once with cudaHostAlloc, and reuse it.
@@ -105,15 +131,15 @@ rules:
     fix:
       download:
         pytorch: |-
-          Join the results on the device, and copy once:
-            torch.stack(results).cpu()
-        jax: Join the results on the device with jnp.stack, and fetch them once.
+          Join results of one shape and dtype on the device, and copy once:
+            results = torch.stack(results).cpu()
+        jax: Join results of one shape and dtype on the device with jnp.stack, and fetch them once.
       pytorch: |-
-        Join the tensors on the host and copy once; keep constants on the device with register_buffer:
-          torch.stack(tensors).to(device, non_blocking=True)
-      tensorflow: Join the inputs into one tensor, and keep constants on the device as tf.Variable.
-      jax: Join the arrays with np.stack before jax.device_put, and put constants on the device once.
-      default: Pack the data into one buffer and copy that; upload constants once.
+        Keep constants on the device with self.register_buffer(name, constant, persistent=False). Join other tensors of one shape and dtype on the host, and copy once:
+          tensors = torch.stack(tensors).to(device, non_blocking=True)
+      tensorflow: Join the inputs into one tensor, and keep constants on the device as tf.Variable(constant, trainable=False).
+      jax: Join arrays of one shape and dtype with np.stack before jax.device_put, and put constants on the device once.
+      default: Pack the data into one buffer and copy that. Copy constants to the device only once.
     cases:
       - name: a thousand small uploads
         events:
@@ -136,7 +162,7 @@ rules:
     folds: [transfer/pageable-memory, transfer/exposed-copy, transfer/many-small-copies, sync/blocking-copy, host/device-idle]
     message: "Tensors that are filled on the host and uploaded at once ({calls} a step) take {time_ns}."
     fix: |-
-      Make the tensor where it is used:
+      Make the tensor where it is used. A random one then gets other numbers for the same seed.
         torch.zeros(shape, device=device)  # not torch.zeros(shape).to(device)
     cases:
       - name: zeros, then to

@@ -10,7 +10,7 @@ PROFLINT_PLUGIN(
      .check = checkers::CheckExposed,
      .views = COLLECTIVE_VIEWS,
      .parameters = "share:percent moderate:percent high:percent large:bytes slow:bytes "
-                   "sound:bytes",
+                   "sound:bytes fsdp1_ranges:text fsdp2_ranges:text",
      .values = "time_ns time_share calls collective largest_calls mean_bytes rate_bytes limit"},
     {.name = "comm/small-collectives",
      .check = checkers::CheckSmallCollectives,

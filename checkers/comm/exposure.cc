@@ -79,6 +79,12 @@ std::string_view VariantOfExposure(const Timeline& timeline, std::string_view ty
   return infers ? "inference" : "";
 }
 
+// The two generations of FSDP have different settings, and other libraries shard too.
+const char* VariantOfSharding(const Run& run, const Timeline& timeline) {
+  if (!timeline.NamesListed(run.Text("fsdp2_ranges")).empty()) return "fsdp2";
+  return timeline.NamesListed(run.Text("fsdp1_ranges")).empty() ? "sharded" : "fsdp1";
+}
+
 void ReportBarriers(const Run& run, const Collectives& collectives) {
   const Timeline& timeline = collectives.timeline();
   const EventSet barriers = collectives.OfType("barrier");
@@ -138,6 +144,7 @@ void CheckExposed(const Run& run) {
                       {"limit", capped ? " There is too little compute to hide it all." : ""}});
   finding.evidence = EvidenceOf(collectives, types);
   finding.variant = slow ? "slow" : VariantOfExposure(timeline, largest.type);
+  if (finding.variant == "sharded") finding.variant = VariantOfSharding(run, timeline);
   // On a CPU the transfer needs the cores too, so overlap may not hide it.
   if (!on_device) finding.most_severity = Severity::kWarning;
   if (share < run.Share("share")) finding.most_severity = Severity::kNote;

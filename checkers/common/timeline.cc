@@ -180,6 +180,18 @@ NameSet Timeline::Names(Patterns patterns) const {
   return NamesWhere([patterns](std::string_view name) { return Matches(name, patterns); });
 }
 
+NameSet Timeline::NamesListed(std::string_view patterns) const {
+  constexpr std::string_view kBetween = " | ";
+  return NamesWhere([&](std::string_view name) {
+    for (std::string_view rest = patterns;;) {
+      const size_t end = rest.find(kBetween);
+      if (Matches(name, rest.substr(0, end))) return true;
+      if (end == std::string_view::npos) return false;
+      rest.remove_prefix(end + kBetween.size());
+    }
+  });
+}
+
 EventSet Timeline::All(Role role) const {
   return EventSet(*this, by_role_[static_cast<int>(role)]);
 }

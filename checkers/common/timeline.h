@@ -76,6 +76,8 @@ class Timeline {
     return names;
   }
   NameSet Names(Patterns patterns) const;
+  // The same for the patterns of a rule's parameter, which has " | " between them.
+  NameSet NamesListed(std::string_view patterns) const;
 
   // Whether the profile has such an event anywhere. These cost nothing.
   bool Has(Kind kind) const { return (kinds_ >> static_cast<int>(kind) & 1) != 0; }

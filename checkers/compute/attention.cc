@@ -218,6 +218,12 @@ void CheckUnfusedAttention(const Run& run) {
   finding.variant = VariantOf(compute, largest->softmax, work);
   // No fused kernel does the same, so the fix changes the model.
   if (finding.variant == "cpu_dropout") finding.most_severity = Severity::kNote;
+  if (timeline.facts().framework == run.Text("no_fused_kernel")) {
+    finding.variant = "no_fused_kernel";
+    finding.saving_ns.reset();
+    finding.claims.clear();
+    finding.most_severity = Severity::kNote;
+  }
   run.Report(finding);
 }
 

@@ -18,13 +18,14 @@ PROFLINT_PLUGIN(
     {.name = "compute/unfused-attention",
      .check = checkers::CheckUnfusedAttention,
      .views = PROFLINT_TIMELINE_VIEWS,
-     .parameters = "least_length:number least_softmax:duration removed:percent",
+     .parameters =
+         "least_length:number least_softmax:duration removed:percent no_fused_kernel:text",
      .values = PROFLINT_FASTER_VALUES " scores"},
     {.name = "compute/layout-conversion",
      .check = checkers::CheckLayoutConversion,
      .views = PROFLINT_TIMELINE_VIEWS,
      .parameters = "share:percent warning_share:percent least_calls:number removed:percent "
-                   "removed_from_library:percent",
+                   "removed_from_library:percent conv3d_ops:text",
      .values = PROFLINT_FASTER_VALUES},
     {.name = "compute/unfused-elementwise",
      .check = checkers::CheckUnfusedElementwise,

@@ -116,6 +116,8 @@ void CheckLayoutConversion(const Run& run) {
   if (2 * compute.Share(work.Where(for_convolution)) > share) finding.variant = "convolution";
   if (!finding.variant.empty() && !timeline.Names({"batched_transpose*"}).empty())
     finding.variant = "miopen";
+  if (!finding.variant.empty() && !timeline.NamesListed(run.Text("conv3d_ops")).empty())
+    finding.variant += "_3d";
   if (2 * compute.Share(work.Where(ForResizing)) > share) finding.variant = "resizing";
   const bool slight = share < run.Share("warning_share");
   if (finding.variant.empty() && IsOnnxTransformer(timeline)) {

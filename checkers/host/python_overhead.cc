@@ -68,6 +68,12 @@ bool KerasDrivesPyTorch(const Timeline& timeline) {
   return !timeline.Names({"*keras/src/backend/torch/trainer.py(*"}).empty();
 }
 
+// The next step needs the optimizer's result, so no other thread can take its time away.
+bool MostlyInOptimizer(const Timeline& timeline, const Intervals& time) {
+  const Intervals updating = timeline.ForegroundTime({Role::kOptimizer, Role::kZeroGrad});
+  return 2 * (updating & time).length_ns() > time.length_ns();
+}
+
 // One function of the user's that runs no operator, such as a simulator's step, and whose many
 // short calls fill much of `time`. True if there is one.
 bool ReportPlainPython(const Run& run, const Intervals& time) {
@@ -131,6 +137,7 @@ void CheckPythonOverhead(const Run& run) {
     finding.variant = finding.evidence.empty() ? "pauses" : "functions";
     if (StartsIteratorInMostSteps(timeline)) finding.variant = "datasets";
     if (!function.empty()) finding.variant = AwaitsThread(function) ? "other_thread" : "function";
+    if (MostlyInOptimizer(timeline, time)) finding.variant = "optimizer";
     Bound(timeline, share < run.Share("high") ? Severity::kNote : MostFor(timeline, time), finding);
   } else {
     // A device that starves between kernels is the launch rules' finding, or host/device-idle's.

@@ -64,6 +64,18 @@ void CheckBound(const Run& run) {
   run.Report(finding);
 }
 
+// What the loader's fetcher calls tells the kind of dataset. Deeper calls do not, as either kind
+// may wrap the other.
+const char* KindOfDataset(const Run& run, const Timeline& timeline) {
+  const NameSet fetcher = timeline.NamesListed(run.Text("fetcher"));
+  const auto fetcher_calls = [&](const char* parameter) {
+    const auto by_fetcher = [&](Event call) { return call.parent() && fetcher(call.parent()); };
+    return !timeline.Steady(timeline.NamesListed(run.Text(parameter))).Where(by_fetcher).empty();
+  };
+  if (fetcher_calls("iterable_calls")) return "iterable";
+  return fetcher_calls("map_style_calls") ? "map_style" : "";
+}
+
 void CheckNoWorkers(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
   const EventSet loads = InputWaits(timeline).Where(timeline.Names({kWithoutWorkers}));
@@ -76,7 +88,7 @@ void CheckNoWorkers(const Run& run) {
   const int64_t workers = std::min(LoadersNeeded(timeline, loading_ns, exposed_ns) + 1, most);
   Finding finding =
       DescribeWaits(loads, std::move(saving).AtMost(timeline.step_ns() - loading_ns / workers));
-  finding.variant = timeline.facts().has_device ? "device" : "host";
+  finding.variant = KindOfDataset(run, timeline);
   AddValues(finding, {{"workers", workers}});
   run.Report(finding);
 }
@@ -165,7 +177,8 @@ PROFLINT_PLUGIN({.name = "input/bound",
                 {.name = "input/no-workers",
                  .check = checkers::CheckNoWorkers,
                  .views = checkers::kTimelineViews,
-                 .parameters = "min_share:percent max_workers:number"},
+                 .parameters = "min_share:percent max_workers:number fetcher:text "
+                               "iterable_calls:text map_style_calls:text"},
                 {.name = "input/worker-restart",
                  .check = checkers::CheckWorkerRestart,
                  .views = checkers::kTimelineViews,

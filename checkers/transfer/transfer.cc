@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "checkers/common/checker.h"
@@ -78,6 +79,18 @@ Finding DescribeCopies(const EventSet& copies, Saving saving) {
   return finding;
 }
 
+// Whether most of the time is in copies of pinned memory, on streams that run no kernels.
+bool AreAlreadyAsynchronous(const EventSet& copies) {
+  const Timeline& timeline = copies.timeline();
+  std::set<int32_t> computing;
+  for (const Event kernel : timeline.Steady(Kind::kKernel)) computing.insert(kernel.track());
+  const sdk::Column memory = timeline.Column("host_memory");
+  const EventSet apart = copies.Where([&](Event copy) {
+    return memory.Text(copy.id()) == "pinned" && !computing.contains(copy.track());
+  });
+  return 2 * apart.TotalNs() > copies.TotalNs();
+}
+
 void CheckExposedCopy(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
   const EventSet copies = SteadyCopies(timeline);
@@ -88,7 +101,9 @@ void CheckExposedCopy(const Run& run) {
   const int64_t compute_ns =
       timeline.steady_time().length_ns() - timeline.no_compute_time().length_ns();
   saving = std::move(saving).AtMost(timeline.PerStep(compute_ns));
-  run.Report(DescribeCopies(copies, WithinHeadroom(timeline, std::move(saving))));
+  Finding finding = DescribeCopies(copies, WithinHeadroom(timeline, std::move(saving)));
+  if (finding.variant == "upload" && AreAlreadyAsynchronous(copies)) finding.variant = "prefetched";
+  run.Report(finding);
 }
 
 void CheckPageableMemory(const Run& run) {

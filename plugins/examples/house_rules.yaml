@@ -11,7 +11,7 @@ rules:
       pattern: {value: "^aten::(nonzero|masked_select|inverse)$", doc: The banned operators.}
     query: SELECT name, steady_calls FROM op WHERE name REGEXP :pattern AND steady_calls > 0
     message: "{name} ran {steady_calls} times in steady steps."
-    fix: Keep shapes fixed with a mask, and solve in place of inverting.
+    fix: Keep shapes fixed with a mask, and divide a masked sum by the mask's count. Solve in place of inverting, which changes rounding.
     cases:
       - name: nonzero in the loop
         tables: {op: [{name: "aten::nonzero", steady_calls: 6}]}
@@ -38,7 +38,7 @@ rules:
       HAVING saving_ns > 0
     claims: SELECT start_ns, dur_ns FROM events WHERE name = :range
     message: The step waits while "{range}" runs.
-    fix: Log every 50 steps, or from a thread.
+    fix: Log every 50 steps, or from a thread that gets copies of the values.
     cases:
       - name: logging takes a tenth of the step
         events:

@@ -185,7 +185,7 @@ def test_a_save_is_suspected_without_stacks(proflint):
     [
         ("execute_context_0(0)_generation_8(8)", "--enforce-eager"),
         ("execute_context_1(900)_generation_0(0)", "--max-cudagraph-capture-size"),
-        ("step[DECODE bs=8]", "--disable-cuda-graph"),
+        ("step[DECODE bs=8]", "--cuda-graph-max-bs-decode"),
     ],
 )
 def test_a_server_is_told_its_own_setting(proflint, step, setting):
@@ -281,7 +281,7 @@ def test_functions_that_keep_pausing_are_blamed(proflint, layers, turns):
     trace = stalling_layers(lambda step, turn, layer: layer < layers and turn < turns)
     [finding] = advice(proflint, trace)
     assert finding["severity"] == "error"
-    assert finding["fix"].startswith("Move th")
+    assert finding["fix"].startswith("Speed up th")
 
 
 @pytest.mark.parametrize(("function", "blamed"), [("addmm", False), ("write", True)])

@@ -10,7 +10,7 @@ rules:
     params:
       limit: {value: 1ms, doc: Time in each step from which a branch is reported.}
     message: "{nodes} nodes on the host take {time_ns} a step to compute {input} for {consumer}."
-    fix: Move them into the input pipeline, or use operators that have a device kernel.
+    fix: Move them into the input pipeline if no gradient flows through them, or use operators that have a device kernel.
     cases:
       - name: decoding feeds a convolution
         tables:

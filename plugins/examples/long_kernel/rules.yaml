@@ -8,7 +8,7 @@ rules:
     params:
       limit: {value: 20ms, doc: The longest that one kernel may run.}
     message: "{name} ran for {dur_ns}, which is over {limit}."
-    fix: Split its work into chunks, or use a smaller batch.
+    fix: Split its work into chunks, or use a smaller batch, which changes how training converges.
     cases:
       - name: a kernel of 30 ms
         events:
