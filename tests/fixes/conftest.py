@@ -3,7 +3,6 @@
 import importlib.util
 
 import pytest
-
 from fixes.pasting import Paste
 
 FRAMEWORK_OF_FOLDER = {

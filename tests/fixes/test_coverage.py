@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 import yaml
-
 from fixes.pasting import patterns_of
 from fixes.snippets import all_uses, code_in, matches
 

@@ -3,7 +3,6 @@
 import re
 
 import pytest
-
 from fixes.snippets import all_advice
 
 # What a fix advises, and what it must then say.

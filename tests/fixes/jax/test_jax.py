@@ -11,9 +11,8 @@ import jax.experimental.pallas.ops
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
-
 from fixes.pasting import pastes
+from numpy.testing import assert_allclose
 
 needs_gpu = pytest.mark.skipif(jax.default_backend() != "gpu", reason="needs a GPU")
 

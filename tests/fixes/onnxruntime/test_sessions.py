@@ -5,11 +5,10 @@ import onnx
 import onnx.parser
 import onnxruntime
 import pytest
+from fixes.pasting import pastes
 from numpy.testing import assert_allclose
 from onnxruntime import quantization
 from onnxruntime.transformers.float16 import convert_float_to_float16
-
-from fixes.pasting import pastes
 
 GRAPH = """
 <ir_version: 10, opset_import: ["": 20]>

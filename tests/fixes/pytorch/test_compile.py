@@ -2,10 +2,9 @@
 
 import pytest
 import torch
-from torch.testing import assert_close
-
 from fixes.pasting import pastes
 from fixes.pytorch.models import mlp, randn
+from torch.testing import assert_close
 
 RECOMPILES_AND_BREAKS = """
 import torch

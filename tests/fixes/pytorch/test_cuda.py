@@ -7,13 +7,12 @@ import time
 
 import pytest
 import torch
+from fixes.pasting import pastes
+from fixes.pytorch.models import gradients, mlp, randn, trained
 from torch import nn
 from torch.nn.functional import mse_loss
 from torch.testing import assert_close
 from torch.utils.data import DataLoader  # noqa: F401
-
-from fixes.pasting import pastes
-from fixes.pytorch.models import gradients, mlp, randn, trained
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 

@@ -5,9 +5,8 @@ import random
 
 import pytest
 import torch
-from torch.utils.data import DataLoader, Dataset, IterableDataset
-
 from fixes.pasting import pastes
+from torch.utils.data import DataLoader, Dataset, IterableDataset
 
 pytestmark = pytest.mark.filterwarnings("ignore:This DataLoader will create")
 

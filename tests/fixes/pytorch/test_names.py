@@ -4,11 +4,10 @@ import gc  # noqa: F401
 
 import torch
 import torch.nn.functional as F  # noqa: F401
+from fixes.pasting import pastes
 from torch import nn  # noqa: F401
 from torch.distributed import fsdp, pipelining
 from torch.utils import data
-
-from fixes.pasting import pastes
 
 OWNERS = (
     *(torch, torch.Tensor, torch.autograd, torch.cuda.Stream),

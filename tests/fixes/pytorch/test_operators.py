@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from torch import nn
-from torch.testing import assert_close
-
 from fixes.pasting import pastes
 from fixes.pytorch.models import mlp, randn, written_out_attention
+from torch import nn
+from torch.testing import assert_close
 
 Q, K, V = (randn(2, 4, 6, 8, seed=seed) for seed in range(3))
 FUTURE = torch.ones(6, 6, dtype=torch.bool).triu(1)

@@ -5,11 +5,10 @@ import json
 
 import pytest
 import torch
-from torch.profiler import ProfilerActivity, _ExperimentalConfig  # noqa: F401
-from torch.testing import assert_close
-
 from fixes.pasting import pastes
 from fixes.pytorch.models import mlp, trained
+from torch.profiler import ProfilerActivity, _ExperimentalConfig  # noqa: F401
+from torch.testing import assert_close
 
 
 def record(tmp_path, after_step=lambda prof: None, steps=1, **options):

@@ -7,11 +7,10 @@ import weakref
 import pytest
 import torch
 import torch.distributed.checkpoint
-from torch import nn
-from torch.testing import assert_close
-
 from fixes.pasting import pastes
 from fixes.pytorch.models import gradients, mlp, randn, trained
+from torch import nn
+from torch.testing import assert_close
 
 
 @pytest.mark.parametrize("name", ["Adam", "AdamW", "SGD", "Adagrad"])

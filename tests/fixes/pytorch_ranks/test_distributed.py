@@ -7,6 +7,9 @@ import pytest
 import torch
 import torch._dynamo  # Once, and not in each rank.
 import torch.distributed as dist
+from fixes.pasting import pastes
+from fixes.pytorch.models import gradients, mlp, randn
+from fixes.pytorch_ranks.ranks import on_two_ranks
 from torch import nn
 from torch.distributed.algorithms.ddp_comm_hooks import default_hooks  # noqa: F401
 from torch.distributed.device_mesh import init_device_mesh
@@ -14,10 +17,6 @@ from torch.distributed.fsdp import FullyShardedDataParallel, fully_shard
 from torch.nn.functional import mse_loss
 from torch.nn.parallel import DistributedDataParallel
 from torch.testing import assert_close
-
-from fixes.pasting import pastes
-from fixes.pytorch.models import gradients, mlp, randn
-from fixes.pytorch_ranks.ranks import on_two_ranks
 
 
 def own_batch(step=0):

@@ -2,7 +2,6 @@
 
 import keras
 import tensorflow as tf
-
 from fixes.pasting import pastes
 from fixes.tensorflow.models import mlp, randn
 

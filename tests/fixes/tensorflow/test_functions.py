@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 import tensorflow as tf
-
 from fixes.pasting import pastes
 from fixes.tensorflow.models import assert_close, mlp, randn
 

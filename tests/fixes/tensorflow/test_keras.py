@@ -4,10 +4,9 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
-from keras.layers import BatchNormalization, Conv2D
-
 from fixes.pasting import pastes
 from fixes.tensorflow.models import assert_close, fitted, mlp, randn
+from keras.layers import BatchNormalization, Conv2D
 
 
 def compiled(model, **options):
