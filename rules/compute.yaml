@@ -89,7 +89,7 @@ rules:
       vllm: Serve the model with vLLM's own implementation (--model-impl vllm), and leave the attention backend at its default. Rounding changes.
       sglang: *sglang_backend
       pytorch: |-
-        Call the fused operator on (batch, heads, time, head size). It scales the scores itself, and True in its mask means keep, where in masked_fill it means hide. Rounding and dropout's random numbers change.
+        Call the fused operator on (batch, heads, time, head size). It scales the scores itself, and True in its mask means keep, where in masked_fill and nn.MultiheadAttention it means hide. Rounding and dropout's random numbers change.
           out = F.scaled_dot_product_attention(q, k, v, attn_mask=~hide, dropout_p=p if self.training else 0.0)
         For nn.MultiheadAttention pass need_weights=False, and for a Transformers model attn_implementation="sdpa". Neither then returns attention weights.
       jax: |-

@@ -36,6 +36,18 @@ def test_compiling_keeps_outputs_and_the_keys_of_checkpoints(compiled):
     compiled.must_say("rounding")
 
 
+@pastes(at="* keras_on_pytorch", compiled="model.compile(..., *")
+def test_keras_predicts_alike_through_torch_compile(compiled, monkeypatch):
+    monkeypatch.setenv("KERAS_BACKEND", "torch")
+    keras = pytest.importorskip("keras")
+    model, x = keras.Sequential([keras.Input((8,)), keras.layers.Dense(2, "tanh")]), randn(4, 8)
+    before = model(x).detach().cpu().numpy()
+    compiled("sgd", "mse", model=model)
+    assert (keras.backend.backend(), model.jit_compile) == ("torch", True)
+    assert_close(model.predict_on_batch(x), before)
+    compiled.must_say("rounding")
+
+
 @pastes(dynamic="torch.compile(..., *")
 def test_one_dynamic_graph_serves_every_batch_size(dynamic):
     graphs, real_compile = [], torch.compile
