@@ -24,7 +24,7 @@ def nothing_compiled():
 
 
 @torch.no_grad()
-@pastes(compiled=["model.compile()", 'model.compile(mode="max-autotune*'])
+@pastes(compiled=["model.compile()", "model.compile(mode=*"])
 def test_compiling_keeps_outputs_and_the_keys_of_checkpoints(compiled):
     model, x = mlp(), randn(4, 8)
     before, compiling = model(x), []

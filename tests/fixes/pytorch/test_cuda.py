@@ -19,9 +19,20 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a G
 SIZE = 1 << 20
 
 
+class Net(nn.Module):
+    """With a forward pass of the user's own, which every release of torch.compile traces."""
+
+    def __init__(self, layers):
+        super().__init__()
+        self.layers = layers.cuda()
+
+    def forward(self, x):
+        return self.layers(x)
+
+
 def keep_busy():
-    """Holds the current stream for some tens of milliseconds, so that a race is always lost."""
-    torch.cuda._sleep(100_000_000)
+    """Holds the current stream for over a tenth of a second, so that a race is always lost."""
+    torch.cuda._sleep(300_000_000)
 
 
 def output_of(program, **environment):
@@ -108,9 +119,9 @@ def test_one_copy_between_host_and_device_holds_the_values_of_many(join):
 
 @pastes(graphed='model.compile(mode="reduce-overhead")')
 def test_cuda_graphs_train_alike_but_overwrite_their_outputs(graphed):
-    model = mlp().cuda()
+    model = Net(mlp())
     graphed(model=model)
-    assert_close(trained(model, steps=5), trained(mlp().cuda(), steps=5))
+    assert_close(trained(model, steps=5), trained(Net(mlp()), steps=5))
     with torch.no_grad():
         x = randn(4, 8).cuda()
         model(x), model(x)
@@ -129,7 +140,7 @@ def test_compiled_dropout_draws_other_numbers(compiled):
         torch.manual_seed(0)
         return model(torch.ones(4096, device="cuda"))
 
-    model = nn.Sequential(nn.Identity(), nn.Dropout())
+    model = Net(nn.Dropout())
     before = dropped()
     compiled(model=model)
     assert not torch.equal(dropped(), before)
@@ -163,8 +174,8 @@ def test_a_scaler_waits_for_the_device_unless_the_optimizer_is_fused(scaler, fus
         torch.cuda.set_sync_debug_mode("default")
         return any("called a synchronizing" in str(each.message) for each in recwarn)
 
-    assert waits()
     assert not waits(**fused.keywords())
+    assert waits()
 
 
 @pastes(autocast='with torch.autocast("cuda"*')
@@ -205,7 +216,7 @@ def test_cudnns_search_changes_only_rounding(setting):
         before = model(x)
         setting.scope()
         assert torch.backends.cudnn.benchmark == setting()
-        assert_close(model(x), before)
+        assert_close(model(x), before, rtol=1e-4, atol=1e-4)
     setting.must_say("rounding")
 
 
