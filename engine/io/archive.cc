@@ -36,7 +36,10 @@ class Unpacker {
     while (unpacked_.damage.empty()) {
       archive_entry* entry = nullptr;
       const int code = archive_read_next_header(reader_.get(), &entry);
-      if (code == ARCHIVE_EOF) break;
+      if (code == ARCHIVE_EOF) {
+        if (LacksEndMark()) unpacked_.damage = "cut off";
+        break;
+      }
       if (code != ARCHIVE_OK && code != ARCHIVE_WARN) {
         unpacked_.damage = Cause();
       } else if (archive_entry_filetype(entry) == AE_IFREG) {
@@ -99,6 +102,13 @@ class Unpacker {
     self.stream_status_.Update(size.status());
     *block = self.input_.data();
     return size.ok() ? static_cast<la_ssize_t>(*size) : -1;
+  }
+
+  // libarchive takes a tar that is cut between two members for a whole one.
+  bool LacksEndMark() const {
+    archive* reader = reader_.get();
+    return (archive_format(reader) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+           archive_filter_bytes(reader, 0) == archive_read_header_position(reader);
   }
 
   std::string Cause() const {

@@ -13,14 +13,30 @@
 #include "engine/job/snapshot.h"
 #include "engine/model/parallel.h"
 #include "engine/model/status.h"
+#include "engine/readers/file_names.h"
 #include "engine/readers/load.h"
+#include "engine/readers/missing_ranks.h"
 #include "engine/readers/stale_ranks.h"
 
 namespace proflint {
 namespace {
 
-// Map steps may wait long in a queue, but an earlier night's snapshot is of another run.
-constexpr int64_t kOneJobsSnapshotsNs = int64_t{12} * 3600 * 1'000'000'000;
+// Snapshots that state no rank are a job's if they are numbered, as a scheduler's tasks are.
+absl::Status RefuseUnrelated(std::span<const Candidate> snapshots) {
+  const Candidate& first = snapshots.front();
+  for (const Candidate& other : snapshots) {
+    if (WithoutNumbers(other.name()) == WithoutNumbers(first.name()) &&
+        other.name_date_ns == first.name_date_ns) {
+      continue;
+    }
+    return absl::FailedPreconditionError(
+        fmt::format("{} and {} state no rank and are not named as the ranks of one run\n"
+                    "  help: Pass the one that you mean. If they are one run, name all its "
+                    "snapshots instead of their folder.",
+                    first.name(), other.name()));
+  }
+  return absl::OkStatus();
+}
 
 absl::StatusOr<std::vector<MappedRank>> MapPart(const RunPart& part, const Advisor& advisor,
                                                 int threads) {
@@ -97,7 +113,7 @@ absl::StatusOr<MappedRun> MapRun(std::span<const std::string> paths, const Advis
 absl::StatusOr<MappedRun> MergeSnapshots(std::span<const InputFile> files, bool from_folder) {
   MappedRun run;
   std::set<int> stated;
-  std::vector<DatedFile> dated;
+  std::vector<Candidate> snapshots;
   for (const InputFile& file : files) {
     ASSIGN_OR_RETURN(std::vector<MappedRank> ranks, ReadSnapshot(file));
     for (MappedRank& rank : ranks) {
@@ -110,10 +126,15 @@ absl::StatusOr<MappedRun> MergeSnapshots(std::span<const InputFile> files, bool 
       run.ranks.push_back(std::move(rank));
     }
     run.files.insert(file.name());
-    dated.push_back({file.modified_ns(), file.name()});
+    snapshots.push_back(Examine(file, file.Head(), ""));
   }
-  RETURN_IF_ERROR(RefuseStaleRanks(std::move(dated), kOneJobsSnapshotsNs));
+  RETURN_IF_ERROR(RefuseStaleSnapshots(snapshots));
+  if (stated.empty() && from_folder) RETURN_IF_ERROR(RefuseUnrelated(snapshots));
   MarkMergedIfPartial(run.ranks, files.size(), from_folder);
+  if (stated.empty() && files.size() > 1 && files.size() == run.ranks.size()) {
+    SettleNameRanks(snapshots);
+    MarkAsPartial(RanksMissingAmong(snapshots), run.ranks);
+  }
   NumberAndSort(run.ranks);
   return run;
 }

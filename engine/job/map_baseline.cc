@@ -81,6 +81,13 @@ absl::StatusOr<std::vector<MappedRun>> RunsAt(const std::string& path, const Adv
                    names);
 }
 
+bool Takes(const RunPlan& plan, const std::string& resolved) {
+  return std::ranges::any_of(plan.parts, [&](const RunPart& part) {
+    return std::ranges::any_of(
+        part.files, [&](const InputFile& file) { return ResolvedPath(file.name()) == resolved; });
+  });
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<MappedRun>> MapBaseline(std::span<const std::string> paths,
@@ -112,6 +119,30 @@ absl::Status RefuseSelfComparison(const MappedRun& run, std::span<const MappedRu
           fmt::format("{}: is both in the run and in its baseline, so it would be compared with "
                       "itself\n  help: Name the new run and the baseline by paths of their own.",
                       file));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RefuseOtherBaseline(std::span<const std::string> paths,
+                                 const std::set<std::string>& files,
+                                 std::span<const std::string> baseline, const Limits& limits) {
+  if (paths.size() != 1 || !IsFolder(paths.front())) return absl::OkStatus();
+  const std::string& taken = *files.begin();
+  const std::string beside(FolderOf(ResolvedPath(taken)));
+  for (const std::string& path : baseline) {
+    const std::string base = ResolvedPath(path);
+    if (FolderOf(base) != beside || IsFolder(base) || !PlanRun({&base, 1}, limits).ok()) continue;
+    if (const auto all = PlanRun(paths, limits); all.ok() && Takes(*all, base)) {
+      return absl::FailedPreconditionError(
+          fmt::format("{}: its newest run is the baseline, {}\n"
+                      "  help: Record a new run. To check the older {}, name it.",
+                      paths.front(), path, taken));
+    }
+    if (beside == ResolvedPath(paths.front())) continue;
+    if (const auto outside = PlanRun(paths, limits, {&beside, 1}); outside.ok()) {
+      return Ambiguous(paths.front(), "its newest run lies beside the baseline, and may be another",
+                       std::vector{outside->parts.front().files.front().name(), taken});
     }
   }
   return absl::OkStatus();

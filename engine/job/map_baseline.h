@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,5 +19,12 @@ absl::StatusOr<std::vector<MappedRun>> MapBaseline(std::span<const std::string> 
 // Fails if `run` and the baseline share a file, unless both were given as that one file, or as one
 // folder that holds a single run.
 absl::Status RefuseSelfComparison(const MappedRun& run, std::span<const MappedRun> baseline);
+
+// Fails if `files`, which were taken from a folder among `paths`, lie beside a profile of the
+// baseline and so may be another baseline: because that profile is the folder's newest, or because
+// the folder has a run outside their subfolder.
+absl::Status RefuseOtherBaseline(std::span<const std::string> paths,
+                                 const std::set<std::string>& files,
+                                 std::span<const std::string> baseline, const Limits& limits);
 
 }  // namespace proflint

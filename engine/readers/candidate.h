@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -22,9 +23,11 @@ struct Candidate {
   InputFile file;
   Identity identity;
   std::optional<int64_t> name_time_ns;
-  std::optional<int> name_rank;
-  uint64_t head_hash = 0;  // Equal for a recording and its copies, however they are packed.
+  std::optional<int64_t> name_date_ns;
+  std::optional<int> name_rank;  // Only a guess until SettleNameRanks.
+  uint64_t head_hash = 0;        // Equal for a recording and its copies, however they are packed.
   bool is_archive = false;
+  bool is_snapshot = false;
   bool is_whole_json = false;  // As a configuration or a list of metrics is.
 };
 
@@ -32,13 +35,21 @@ struct Candidate {
 // An archive stays closed: a training folder's checkpoints are large zip files.
 Candidate Examine(InputFile file, const absl::StatusOr<std::string>& head, std::string_view root);
 
+// Leaves a `name_rank` only to files whose like have other numbers: `llama_tp2` alone is no rank.
+void SettleNameRanks(std::span<Candidate> files);
+
+// Whether the two hold one recording, however it is packed or encoded. May read both to the end.
+bool IsCopy(const Candidate& a, const Candidate& b);
+
 // Whether `a` is known to be the later recording. A checkout or a copy gives its files about the
 // same time in any order, so it can be that neither is.
 bool IsLater(const Candidate& a, const Candidate& b);
 // How much later it is, by the names if both hold a time, and else by the file system.
 int64_t LeadNs(const Candidate& a, const Candidate& b);
 
-// Files that are further apart than this were not recorded together.
-inline constexpr int64_t kOneRecordingNs = int64_t{3600} * 1'000'000'000;
+// Times that are closer than this put nothing in order.
+inline constexpr int64_t kOneMomentNs = int64_t{5} * 1'000'000'000;
+// The ranks of one run are no further apart than this, with their hosts' clocks a little off.
+inline constexpr int64_t kOneRecordingNs = int64_t{600} * 1'000'000'000;
 
 }  // namespace proflint

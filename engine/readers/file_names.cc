@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "engine/readers/common/strings.h"
 
 namespace proflint {
 namespace {
@@ -35,12 +36,13 @@ int64_t ValueOf(std::string_view digits) {
 
 // These three drop the time from the front of `rest`, if there is one.
 
-// Year, month, day, hour, minute and second, with or without one sign between them.
-std::optional<int64_t> TakeDate(std::string_view& rest) {
+// Year, month, day, hour, minute and second, with or without one sign between them; or only the
+// first `field_count` of them.
+std::optional<int64_t> TakeDate(std::string_view& rest, size_t field_count = 6) {
   std::string_view text = rest;
   std::array<int, 6> fields{};
-  for (size_t i = 0; i < fields.size(); ++i) {
-    if (i > 0 && text.find_first_of("-_:T. ") == 0) text.remove_prefix(1);
+  for (size_t i = 0; i < field_count; ++i) {
+    if (i > 0 && text.find_first_of("-_:T. /") == 0) text.remove_prefix(1);
     const size_t width = i == 0 ? 4 : 2;
     if (LeadingDigits(text).size() < width) return std::nullopt;
     fields[i] = static_cast<int>(ValueOf(text.substr(0, width)));
@@ -83,9 +85,15 @@ bool IsFromTensorBoard(std::string_view path) {
   return path.find("plugins/profile/") != std::string_view::npos;
 }
 
+bool IsNamedAsArchive(std::string_view path) {
+  const std::string_view packing = path.substr(WithoutPacking(path).size());
+  return ContainsAny(packing, {".tar", ".tgz", ".zip", ".7z", ".xz", ".bz2", ".lz4"});
+}
+
 std::string_view WithoutPacking(std::string_view path) {
-  for (const std::string_view suffix : {".gz", ".zst", ".xz", ".bz2", ".lz4", ".zip", ".7z"}) {
-    if (path.ends_with(suffix)) return path.substr(0, path.size() - suffix.size());
+  for (const std::string_view suffix :
+       {".tmp", ".part", ".gz", ".zst", ".xz", ".bz2", ".lz4", ".zip", ".7z", ".tgz", ".tar"}) {
+    if (path.ends_with(suffix)) path.remove_suffix(suffix.size());
   }
   return path;
 }
@@ -148,21 +156,41 @@ std::pair<std::string_view, std::string_view> AroundTime(std::string_view name) 
   return {name, {}};
 }
 
-std::optional<int> RankInName(std::string_view path) {
-  std::optional<int> rank;
+std::optional<int64_t> DateInName(std::string_view path) {
+  std::optional<int64_t> last;
   for (const std::string_view number : NumbersIn(path)) {
-    std::string_view before = path.substr(0, number.data() - path.data());
+    std::string_view rest = path.substr(number.data() - path.data());
+    const auto date = TakeDate(rest, 3);
+    if (date && LeadingDigits(rest).empty()) last = date;
+  }
+  return last;
+}
+
+std::optional<NumberInName> NumberAfterWord(std::string_view path,
+                                            std::initializer_list<std::string_view> words) {
+  constexpr size_t kMostDigits = 9;
+  std::optional<NumberInName> last;
+  for (const std::string_view number : NumbersIn(path)) {
+    const size_t at = number.data() - path.data();
+    std::string_view before = path.substr(0, at);
     if (before.ends_with('_') || before.ends_with('-')) before.remove_suffix(1);
     std::string word;
     for (; !before.empty() && absl::ascii_isalpha(before.back()); before.remove_suffix(1)) {
       word += absl::ascii_tolower(before.back());
     }
     std::ranges::reverse(word);
-    if (number.size() <= 6 && (word == "rank" || word == "worker" || word == "tp")) {
-      rank = static_cast<int>(ValueOf(number));
-    }
+    if (number.size() > kMostDigits || !EqualsAny(word, words)) continue;
+    last = {static_cast<int>(ValueOf(number)), std::string(path).replace(at, number.size(), "#")};
   }
-  return rank;
+  return last;
+}
+
+std::optional<NumberInName> RankInName(std::string_view path) {
+  return NumberAfterWord(path, {"rank", "worker", "tp"});
+}
+
+std::optional<NumberInName> StepInName(std::string_view path) {
+  return NumberAfterWord(path, {"step", "iter", "iteration", "epoch", "cycle"});
 }
 
 }  // namespace proflint

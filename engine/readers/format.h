@@ -27,6 +27,9 @@ struct Recognition {
   std::optional<int> rank;
   std::optional<int> world_size;
   std::optional<int64_t> recorded_ns;  // Since the epoch.
+  bool is_merged = false;              // From all ranks' files, so it is no rank itself.
+  // Equal for the encodings of one recording, where the format has several.
+  std::optional<uint64_t> fingerprint;
   // With kUnreadable: a profile all the same, but damaged, failed or not yet exported.
   bool is_recording = false;
 };

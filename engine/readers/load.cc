@@ -7,14 +7,12 @@
 #include <set>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "engine/io/archive.h"
 #include "engine/io/folder.h"
 #include "engine/model/status.h"
 #include "engine/model/timeline.h"
 #include "engine/readers/common/categories.h"
 #include "engine/readers/common/messages.h"
-#include "engine/readers/common/strings.h"
 #include "engine/readers/file_names.h"
 #include "engine/readers/missing_ranks.h"
 #include "engine/readers/run_choice.h"
@@ -58,44 +56,10 @@ std::string_view SharedFolder(const std::vector<InputFile>& files) {
   return folder;
 }
 
-// By what the files' heads or names say. Workers are numbered from anywhere, even by process id.
-std::string RanksMissingAmong(std::span<const Candidate> files) {
-  std::set<int64_t> ranks;
-  int world_size = 0;
-  for (const Candidate& file : files) {
-    const Recognition& stated = file.identity.recognition;
-    const bool is_worker = Contains(absl::AsciiStrToLower(file.name()), "worker");
-    if (!stated.rank && (!file.name_rank || is_worker)) return "";
-    ranks.insert(file.rank().value_or(0));
-    world_size = std::max(world_size, stated.world_size.value_or(0));
-  }
-  return MissingRanks(ranks, world_size);
-}
-
-absl::Status CheckRanksAreOfOneTime(std::span<const Candidate> files) {
-  const auto is_rank = [](const Candidate& file) {
-    const Format& format = *file.identity.format;
-    return format.files_are_hosts || (file.rank() && !format.joins_files);
-  };
-  if (!std::ranges::all_of(files, is_rank)) return absl::OkStatus();
-  const bool by_names = std::ranges::all_of(
-      files, [](const Candidate& file) { return file.name_time_ns.has_value(); });
-  std::vector<DatedFile> dated;
-  for (const Candidate& file : files) {
-    dated.push_back({by_names ? file.time_ns() : file.file.modified_ns(), file.name()});
-  }
-  return by_names ? RefuseStaleRanks(dated, kOneRecordingNs, "take the times out of their names")
-                  : RefuseStaleRanks(dated, kOneRecordingNs);
-}
-
-// After a copy, only the content still tells. A host's clock can be wrong, so this is not asked of
-// files that were named.
-absl::Status CheckRanksWereRecordedTogether(std::span<const Candidate> files) {
-  std::vector<DatedFile> dated;
-  for (const Candidate& file : files) {
-    dated.push_back({file.identity.recognition.recorded_ns.value_or(0), file.name()});
-  }
-  return RefuseStaleRanks(dated, kOneRecordingNs, "name the files instead of their folder");
+Candidate ExaminePath(const std::string& path, const Limits& limits, std::string_view root) {
+  const absl::StatusOr<InputFile> file = InputFile::FromPath(path, limits);
+  return file.ok() ? Examine(*file, file->Head(), root)
+                   : Examine(InputFile::FromBytes(path, ""), file.status(), root);
 }
 
 class Planner {
@@ -116,6 +80,7 @@ class Planner {
 
   absl::StatusOr<RunPlan> Finish() {
     DropDerivedFiles();
+    SettleNameRanks(files_);
     RETURN_IF_ERROR(SetAsideLostRanks());
     if (files_.empty()) return absl::InvalidArgumentError("no profile was given");
     const Format* format = files_.front().identity.format;
@@ -128,7 +93,7 @@ class Planner {
                       file.identity.format->name, files_.front().name(), format->name));
     }
     KeepNewestCycles(files_, plan_.diagnostics);
-    RETURN_IF_ERROR(CheckRanksAreOfOneTime(files_));
+    RETURN_IF_ERROR(RefuseStaleRanks(files_));
     if (plan_.is_set || files_.size() > 1) plan_.missing_ranks = RanksMissingAmong(files_);
     for (Candidate& file : files_) {
       if (plan_.parts.empty() || !format->joins_files) plan_.parts.push_back({format});
@@ -143,11 +108,7 @@ class Planner {
     const auto paths = ListRunFiles(folder, other_runs_);
     if (!paths.ok()) return FileError(folder, paths.status());
     std::vector<Candidate> found;
-    for (const std::string& path : *paths) {
-      const absl::StatusOr<InputFile> file = InputFile::FromPath(path, limits_);
-      found.push_back(file.ok() ? Examine(*file, file->Head(), folder)
-                                : Examine(InputFile::FromBytes(path, ""), file.status(), folder));
-    }
+    for (const std::string& path : *paths) found.push_back(ExaminePath(path, limits_, folder));
     return AddNewestRun(folder, found);
   }
 
@@ -169,18 +130,29 @@ class Planner {
     return added.ok() || absl::IsFailedPrecondition(added) ? added : FileError(root, damage);
   }
 
-  absl::Status AddNewestRun(const std::string& root, const std::vector<Candidate>& found) {
+  absl::Status AddNewestRun(const std::string& root, std::vector<Candidate>& found) {
+    SettleNameRanks(found);
     ASSIGN_OR_RETURN(const ChosenRun chosen, ChooseRun(root, found));
     const std::vector<Candidate>& run = chosen.files;
     if (run.empty()) return NothingFound(root, found);
     RETURN_IF_ERROR(RefuseIfSuperseded(run, found));
-    RETURN_IF_ERROR(CheckRanksWereRecordedTogether(run));
+    RETURN_IF_ERROR(RefuseRanksRecordedApart(run));
     if (chosen.passed_over > 0) {
       plan_.diagnostics.push_back({Severity::kNote, DescribeChoice(root, chosen)});
       plan_.is_one_of_several = true;
     }
     for (const Candidate& file : found) {
       if (IsLostRank(file, run)) AddLostRank(file);
+    }
+    // It is no reason to stop, since a snapshot is often taken of the run and kept beside it.
+    const auto snapshot = std::ranges::find_if(found, [&](const Candidate& file) {
+      return file.is_snapshot && IsLater(file, run.front());
+    });
+    if (snapshot != found.end()) {
+      plan_.diagnostics.push_back(
+          {Severity::kNote,
+           fmt::format("Took {}, and not the newer snapshot {}. Name the snapshot to take it.",
+                       run.front().name(), snapshot->name())});
     }
     files_.insert(files_.end(), run.begin(), run.end());
     // One file that is merely compressed goes by the archive's own name.
@@ -199,19 +171,21 @@ class Planner {
     }
   }
 
-  // A shell pattern such as `run/*` also names what viewers derived from a host's file.
+  // A shell pattern such as `run/*` also names what tools derived from the hosts' or ranks' files.
   void DropDerivedFiles() {
-    std::set<std::string> folders;
+    std::set<std::string> of_hosts, of_ranks;
     for (const Candidate& file : files_) {
       const Format* format = file.identity.format;
-      if (format != nullptr && format->files_are_hosts) folders.emplace(FolderOf(file.name()));
+      if (format != nullptr && format->files_are_hosts) of_hosts.emplace(FolderOf(file.name()));
+      if (file.identity.recognition.rank) of_ranks.emplace(FolderOf(file.name()));
     }
     std::erase_if(files_, [&](const Candidate& file) {
       const std::string& name = file.name();
+      const std::string folder(FolderOf(name));
+      if (file.identity.recognition.is_merged) return of_ranks.contains(folder);
       const bool derived = name.ends_with(".trace.json.gz") || name.ends_with("_trace.json.gz") ||
                            (name.ends_with(".pb") && !name.ends_with(".xplane.pb"));
-      return derived && file.identity.recognition.match != Match::kYes &&
-             folders.contains(std::string(FolderOf(name)));
+      return derived && file.identity.recognition.match != Match::kYes && of_hosts.contains(folder);
     });
   }
 
@@ -276,6 +250,15 @@ absl::StatusOr<RunPlan> PlanRun(std::span<const std::string> paths, const Limits
   Planner planner(limits, other_runs);
   for (const std::string& path : paths) RETURN_IF_ERROR(planner.Add(path));
   return planner.Finish();
+}
+
+std::vector<std::vector<std::string>> RunsAmong(std::span<const std::string> paths,
+                                                const Limits& limits) {
+  std::vector<Candidate> files;
+  files.reserve(paths.size());
+  for (const std::string& path : paths) files.push_back(ExaminePath(path, limits, ""));
+  SettleNameRanks(files);
+  return SplitIntoRuns(files);
 }
 
 void NoteLostPart(size_t part, const absl::Status& cause, RunPlan& plan) {

@@ -37,6 +37,10 @@ struct RunPlan {
 absl::StatusOr<RunPlan> PlanRun(std::span<const std::string> paths, const Limits& limits,
                                 std::span<const std::string> other_runs = {});
 
+// The files of every run that `paths` hold, the oldest run first. Other files are left out.
+std::vector<std::vector<std::string>> RunsAmong(std::span<const std::string> paths,
+                                                const Limits& limits);
+
 // Records that a part of `plan` could not be loaded.
 void NoteLostPart(size_t part, const absl::Status& cause, RunPlan& plan);
 

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
+#include "engine/readers/common/strings.h"
 
 namespace proflint {
 
@@ -25,6 +27,20 @@ std::string MissingRanks(const std::set<int64_t>& present, int64_t world_size) {
                                                 : std::to_string(named.back());
   named.pop_back();
   return fmt::format("ranks {} and {}{} are missing", absl::StrJoin(named, ", "), last, of_all);
+}
+
+std::string RanksMissingAmong(std::span<const Candidate> files) {
+  std::set<int64_t> ranks;
+  int world_size = 0;
+  for (const Candidate& file : files) {
+    const Recognition& stated = file.identity.recognition;
+    // Workers are numbered from anywhere, even by process id.
+    const bool is_worker = Contains(absl::AsciiStrToLower(file.name()), "worker");
+    if (!stated.rank && (!file.name_rank || is_worker)) return "";
+    ranks.insert(file.rank().value_or(0));
+    world_size = std::max(world_size, stated.world_size.value_or(0));
+  }
+  return MissingRanks(ranks, world_size);
 }
 
 }  // namespace proflint

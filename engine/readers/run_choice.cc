@@ -8,9 +8,12 @@
 #include <set>
 #include <utility>
 
+#include "engine/io/folder.h"
+#include "engine/model/status.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/common/strings.h"
 #include "engine/readers/file_names.h"
+#include "engine/readers/stale_ranks.h"
 
 namespace proflint {
 namespace {
@@ -28,13 +31,14 @@ bool Newer(const Candidate* a, const Candidate* b) {
 // profile, and after it.
 enum class Standing : uint8_t {
   kModel,
-  kDoubtful,  // Such as a Chrome trace, which may have been derived from a profile.
+  kDoubtful,  // Such as a Chrome trace or merged ranks, which may be derived from a profile.
   kEventLog,
   kDoubtfulFromTensorBoard,
   kRecording,
 };
 
 Standing StandingOf(const Candidate& file) {
+  if (file.identity.recognition.is_merged) return Standing::kDoubtful;
   if (file.identity.recognition.match == Recognition::Match::kYes) {
     return Contains(BaseName(file.name()), "tfevents") ? Standing::kEventLog : Standing::kRecording;
   }
@@ -134,10 +138,22 @@ Files RunOf(const Candidate* newest, const Files& newest_first) {
   return run;
 }
 
+// Whether a tool made the doubtful `file` from the recording that `taken` is part of.
+bool IsDerived(const Candidate& file, const Candidate& taken) {
+  constexpr int64_t kHourNs = int64_t{3600} * 1'000'000'000;
+  if (FolderOf(file) != FolderOf(taken) || StandingOf(file) >= StandingOf(taken)) return false;
+  const Format& format = *taken.identity.format;
+  // TensorBoard and `proflint tfprof` write their timelines at any time.
+  if (format.joins_files || (format.files_are_hosts && IsFromTensorBoard(file.name()))) return true;
+  const bool is_merged = file.identity.recognition.is_merged && taken.rank() &&
+                         file.name_time_ns == taken.name_time_ns;
+  return (format.files_are_hosts || is_merged) && LeadNs(file, taken) <= kHourNs;
+}
+
 // Whether `file`, which is not of `run`, may be what the user means.
 bool IsRival(const Candidate& file, const Files& run) {
   const auto same_rank = std::ranges::find(run, file.rank(), &Candidate::rank);
-  const Candidate& taken = same_rank == run.end() ? *Newest(run) : **same_rank;
+  const Candidate& taken = file.rank() && same_rank != run.end() ? **same_rank : *Newest(run);
   const Format& format = *taken.identity.format;
   const bool beside = FolderOf(file) == FolderOf(taken);
   // These were weighed when the run's files were gathered.
@@ -146,16 +162,18 @@ bool IsRival(const Candidate& file, const Files& run) {
 
   const Standing standing = StandingOf(file);
   if (standing == Standing::kRecording || standing == StandingOf(taken)) {
-    const bool is_copy =
-        file.head_hash == taken.head_hash && StemOf(file.name()) == StemOf(taken.name());
-    return !is_copy && !IsLater(taken, file);
+    return !IsLater(taken, file) && !IsCopy(file, taken);
   }
-  if (file.identity.format->joins_files) return false;
-  // TensorFlow and JAX derive Chrome traces from their profiles, and TensorBoard does so any time.
-  const bool is_derived =
-      beside && (format.files_are_hosts || format.joins_files) &&
-      (IsFromTensorBoard(file.name()) || LeadNs(file, taken) <= kOneRecordingNs);
-  return !is_derived && IsLater(file, taken);
+  return !file.identity.format->joins_files && !IsDerived(file, taken) && IsLater(file, taken);
+}
+
+Files ReadableNewestFirst(const std::vector<Candidate>& files) {
+  Files readable;
+  for (const Candidate& file : files) {
+    if (file.identity.format != nullptr) readable.push_back(&file);
+  }
+  std::ranges::sort(readable, Newer);
+  return readable;
 }
 
 // One line for each run, since one file of a job would be judged as that rank alone.
@@ -200,35 +218,49 @@ Process ProcessOf(const Candidate& file) {
 }  // namespace
 
 absl::StatusOr<ChosenRun> ChooseRun(const std::string& root, const std::vector<Candidate>& files) {
-  Files readable;
-  for (const Candidate& file : files) {
-    if (file.identity.format != nullptr) readable.push_back(&file);
-  }
+  const Files readable = ReadableNewestFirst(files);
   if (readable.empty()) return ChosenRun();
-  std::ranges::sort(readable, Newer);
   const Candidate* newest = Newest(readable);
   const Files run = RunOf(newest, readable);
 
   ChosenRun chosen;
   const std::set<const Candidate*> members(run.begin(), run.end());
   Files rivals = {run.front()};
+  Files earlier_cycles;
   for (const Candidate* file : readable) {
     if (members.contains(file)) continue;
     chosen.passed_over += StandingOf(*file) == StandingOf(*newest);
     if (IsRival(*file, run)) rivals.push_back(file);
+    if (SameJob(*file, *newest)) earlier_cycles.push_back(file);
   }
   if (rivals.size() > 1) {
     return Ambiguous(root, "holds several runs, and their times do not tell which is meant",
                      NameRuns(rivals));
   }
+  RETURN_IF_ERROR(RefuseMixedCycles(run, earlier_cycles));
   for (const Candidate* file : run) chosen.files.push_back(*file);
   return chosen;
+}
+
+std::vector<std::vector<std::string>> SplitIntoRuns(const std::vector<Candidate>& files) {
+  std::vector<std::vector<std::string>> runs;
+  for (Files rest = ReadableNewestFirst(files); !rest.empty();) {
+    const Candidate* newest = Newest(rest);
+    const Files run = RunOf(newest, rest);
+    std::vector<std::string>& names = *runs.emplace(runs.begin());
+    for (const Candidate* file : run) names.push_back(file->name());
+    std::erase_if(rest, [&](const Candidate* file) {
+      return std::ranges::count(run, file) > 0 || IsDerived(*file, *newest);
+    });
+  }
+  return runs;
 }
 
 absl::Status Ambiguous(const std::string& root, std::string_view why,
                        std::span<const std::string> names) {
   constexpr size_t kMostListed = 8;
-  std::string message = fmt::format("{}\n  help: Pass the one that you mean:", why);
+  std::string message = fmt::format("{}\n  help: {} the one that you mean:", why,
+                                    IsFolder(root) ? "Pass" : "Unpack the archive, and pass");
   for (const std::string& name : names.first(std::min(names.size(), kMostListed))) {
     message += "\n    " + name;
   }
@@ -239,7 +271,7 @@ absl::Status Ambiguous(const std::string& root, std::string_view why,
 }
 
 void KeepNewestCycles(std::vector<Candidate>& files, std::vector<Diagnostic>& diagnostics) {
-  constexpr int64_t kOneMomentNs = int64_t{60} * 1'000'000'000;
+  constexpr int64_t kMinuteNs = int64_t{60} * 1'000'000'000;
   std::map<std::string, Files> by_process;
   for (const Candidate& file : files) by_process[ProcessOf(file).name].push_back(&file);
   std::set<const Candidate*> newest;
@@ -249,7 +281,7 @@ void KeepNewestCycles(std::vector<Candidate>& files, std::vector<Diagnostic>& di
     std::rotate(recordings.begin(), latest, latest + 1);
     std::set<std::string> seen;
     for (const Candidate* file : recordings) {
-      if (file->time_ns() < recordings.front()->time_ns() - kOneMomentNs) break;
+      if (file->time_ns() < recordings.front()->time_ns() - kMinuteNs) break;
       if (seen.insert(ProcessOf(*file).after_time).second) newest.insert(file);
     }
   }

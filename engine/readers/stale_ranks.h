@@ -1,21 +1,22 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
+#include <span>
 
 #include "absl/status/status.h"
+#include "engine/readers/candidate.h"
 
+// A rank that wrote nothing leaves its file of an earlier run or cycle among the others' new ones.
+// These fail on such a mix.
 namespace proflint {
 
-struct DatedFile {
-  int64_t time_ns = 0;
-  std::string name;
-};
-
-// Fails if the times of a run's files leave a gap longer than `longest_gap_ns`, as when a rank that
-// wrote nothing left the file of an earlier run. `remedy` is for files that are one run after all.
-absl::Status RefuseStaleRanks(std::vector<DatedFile> files, int64_t longest_gap_ns,
-                              std::string_view remedy = "give them one time with `touch`");
+// By the times in the files' names, and by the file system's.
+absl::Status RefuseStaleRanks(std::span<const Candidate> run);
+// By the times in their content, which alone still tell after a copy. A host's clock can be wrong,
+// so this is not asked of files that were named.
+absl::Status RefuseRanksRecordedApart(std::span<const Candidate> run);
+// Cycles can be seconds apart, so they are told by the job's `earlier` files.
+absl::Status RefuseMixedCycles(std::span<const Candidate* const> run,
+                               std::span<const Candidate* const> earlier);
+absl::Status RefuseStaleSnapshots(std::span<const Candidate> snapshots);
 
 }  // namespace proflint

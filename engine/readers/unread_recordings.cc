@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "engine/io/archive.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/common/strings.h"
@@ -25,52 +26,102 @@ bool IsProfile(const Candidate& file) {
   return !format->joins_files || file.identity.recognition.match == Recognition::Match::kYes;
 }
 
-// Where the content says nothing, only the name can tell what the file was meant to be.
-bool IsNamedLikeAProfile(const Candidate& file, const Candidate& sample) {
-  if (KindOf(file) == KindOf(sample)) return true;
-  if (file.is_whole_json) return false;
+bool NameSays(const Candidate& file, std::initializer_list<std::string_view> words) {
+  return ContainsAny(absl::AsciiStrToLower(std::string(BaseName(file.name()))), words);
+}
+
+bool IsCalledAProfile(const Candidate& file) {
+  return NameSays(file, {"trace", "profil", ".xplane.pb", ".nsys-rep"});
+}
+
+// By its suffix it would be a profile like `sample`, or an archive, but it does not hold that.
+bool IsBroken(const Candidate& file, const Candidate& sample) {
   const std::string_view extension = ExtensionOf(file.name());
-  if (EqualsAny(extension, {".json", ".xplane.pb"})) return true;
-  const bool like_sample = !extension.empty() && extension == ExtensionOf(sample.name());
-  return file.file.stored_bytes() == 0 &&
-         (like_sample || EqualsAny(extension, {".sqlite", ".nsys-rep"}));
+  if (EqualsAny(extension, {".json", ".jsonl", ".xplane.pb", ".nsys-rep"})) return true;
+  if (IsNamedAsArchive(file.name())) return true;
+  // An empty log is nothing unusual.
+  return file.file.stored_bytes() == 0 && extension == ExtensionOf(sample.name()) &&
+         !EqualsAny(extension, {"", ".log", ".txt"});
+}
+
+// Where the content says nothing, only the name can tell what the file was meant to be.
+bool IsMeantAsAProfile(const Candidate& file, const Candidate& sample) {
+  if (file.is_whole_json) return false;
+  if (KindOf(file) == KindOf(sample)) return true;
+  if (!IsBroken(file, sample)) return false;
+  if (IsCalledAProfile(file)) return true;
+  // Beside monday.json, friday.json may be the next run; beside trace.json it is something else.
+  return !IsCalledAProfile(sample) && FolderOf(file.name()) == FolderOf(sample.name()) &&
+         !NameSays(file, {"report", "result", "metric", "summary", "proflint"});
+}
+
+bool HoldsNewProfile(std::span<const InputFile> members, std::span<const Candidate> files) {
+  return std::ranges::any_of(members, [&](const InputFile& content) {
+    const Candidate member = Examine(content, content.Head(), "");
+    const auto is_copy = [&](const Candidate& file) { return IsCopy(member, file); };
+    return IsProfile(member) && std::ranges::none_of(files, is_copy);
+  });
 }
 
 bool IsUnreadRecording(const Candidate& file, const Candidate& sample,
                        std::span<const Candidate> files) {
-  if (!file.is_archive) return IsProfile(file) || IsNamedLikeAProfile(file, sample);
-  const std::vector<InputFile> members = PeekInto(file.file);
-  if (members.empty()) return IsNamedLikeAProfile(file, sample);
-  return std::ranges::any_of(members, [&](const InputFile& start) {
-    const Candidate member = Examine(start, start.Head(), "");
-    return IsProfile(member) &&
-           std::ranges::count(files, member.head_hash, &Candidate::head_hash) == 0;
-  });
+  if (!file.is_archive) return IsProfile(file) || IsMeantAsAProfile(file, sample);
+  const std::vector<InputFile> starts = PeekInto(file.file);
+  if (starts.empty()) return IsMeantAsAProfile(file, sample);
+  if (!HoldsNewProfile(starts, {})) return false;
+  if (HoldsNewProfile(starts, files)) return true;
+  // Two runs of one program can start alike, so only the whole tells a backup.
+  const absl::StatusOr<Unpacked> whole = Unpack(file.file);
+  return !whole.ok() || HoldsNewProfile(whole->files, files);
+}
+
+// An export has its report's name, unless it was given one of its own.
+bool IsSourceOf(const Candidate& file, const Candidate& member, std::span<const Candidate> files) {
+  const std::string_view stem = StemOf(member.name());
+  if (StemOf(file.name()) == stem) return !file.is_archive;
+  const auto is_report = [](const Candidate& each) { return each.name().ends_with(".nsys-rep"); };
+  return is_report(file) && ExtensionOf(member.name()) == ".sqlite" &&
+         WithoutNumbers(StemOf(file.name())) != WithoutNumbers(stem) &&
+         std::ranges::count_if(files, is_report) == 1;
 }
 
 // As an Nsight Systems report lies beside its export, or a viewer's files beside an XSpace.
-bool Accompanies(const Candidate& file, const Candidate& member) {
+bool Accompanies(const Candidate& file, const Candidate& member, std::span<const Candidate> files) {
   if (FolderOf(file.name()) != FolderOf(member.name())) return false;
   if (member.identity.format->files_are_hosts && IsFromTensorBoard(member.name())) return true;
-  return !file.is_archive && StemOf(file.name()) == StemOf(member.name()) && !IsLater(file, member);
+  return IsSourceOf(file, member, files) && !IsLater(file, member);
+}
+
+bool IsNamedAsPeerOf(const Candidate& file, const Candidate& member) {
+  const Format& format = *member.identity.format;
+  if (format.joins_files || (!format.files_are_hosts && !member.rank())) return false;
+  if (file.is_archive && WithoutPacking(file.name()) == member.name()) return false;
+  if (FolderOf(file.name()) == FolderOf(member.name())) return KindOf(file) == KindOf(member);
+  const auto rank = RankInName(WithoutPacking(file.name()));
+  const auto other = RankInName(WithoutPacking(member.name()));
+  return file.name_rank && rank && other && rank->rest == other->rest;
+}
+
+bool IsOfAnEarlierCycle(const Candidate& file, std::span<const Candidate> run) {
+  const bool is_full = run.front().identity.recognition.world_size == std::ssize(run);
+  return std::ranges::all_of(run, [&](const Candidate& member) {
+    const bool is_long_ago = file.name_time_ns && LeadNs(member, file) > kOneRecordingNs;
+    return is_long_ago || (is_full && IsLater(member, file));
+  });
 }
 
 }  // namespace
 
 bool IsLostRank(const Candidate& file, std::span<const Candidate> run) {
-  if (file.identity.format != nullptr) return false;
-  return std::ranges::any_of(run, [&](const Candidate& member) {
-    const bool has_ranks = member.identity.format->files_are_hosts || member.rank();
-    const bool is_packed_copy = file.is_archive && WithoutPacking(file.name()) == member.name();
-    return has_ranks && !member.identity.format->joins_files && !is_packed_copy &&
-           FolderOf(file.name()) == FolderOf(member.name()) && KindOf(file) == KindOf(member);
-  });
+  const auto is_peer = [&](const Candidate& member) { return IsNamedAsPeerOf(file, member); };
+  return file.identity.format == nullptr && std::ranges::any_of(run, is_peer) &&
+         !IsOfAnEarlierCycle(file, run);
 }
 
 absl::Status RefuseIfSuperseded(std::span<const Candidate> run, std::span<const Candidate> files) {
   for (const Candidate& file : files) {
     const auto settles = [&](const Candidate& member) {
-      return IsLater(member, file) || Accompanies(file, member);
+      return IsLater(member, file) || Accompanies(file, member, files);
     };
     if (file.identity.format != nullptr || std::ranges::any_of(run, settles) ||
         IsLostRank(file, run) || !IsUnreadRecording(file, run.front(), files)) {

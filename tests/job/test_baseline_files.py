@@ -30,6 +30,21 @@ def test_a_baseline_in_the_runs_folder_is_not_the_run(proflint, baseline):
     assert regresses(proflint, "log", baseline)
 
 
+def test_a_run_that_is_older_than_the_baseline_beside_it_is_refused(proflint):
+    put(proflint, "log/monday.json", cpu_job(), 100)
+    put(proflint, "log/friday.json", cpu_job(grown=SLOW))
+    assert regresses(proflint, "log", "log/monday.json")
+    said = proflint.error("check", "log", "--baseline", "log/friday.json")
+    assert "its newest run is the baseline" in said
+
+
+def test_another_baseline_is_not_the_run(proflint):
+    put(proflint, "log/new.json", cpu_job(grown=SLOW), 100)
+    put(proflint, "log/base/a.json", cpu_job(), 50)
+    put(proflint, "log/base/b.json", cpu_job(seed=1))
+    assert "log/new.json" in proflint.error("check", "log", "--baseline", "log/base/a.json")
+
+
 def test_a_run_in_the_baselines_folder_is_not_the_baseline(proflint):
     put(proflint, "log/new.json", cpu_job(grown=SLOW))
     assert "holds only the run" in proflint.error("check", "log/new.json", "--baseline", "log")

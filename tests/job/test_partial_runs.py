@@ -66,13 +66,14 @@ def test_one_cut_file_makes_the_run_partial(proflint):
     assert why_partial(proflint, cut) == why_partial(proflint, "job") == "r1.json is cut short"
 
 
-def test_a_cut_archive_is_partial_though_its_files_state_no_ranks(proflint):
+@pytest.mark.parametrize("into_header", [0, 100])
+def test_a_cut_archive_is_partial_though_its_files_state_no_ranks(proflint, into_header):
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w") as archive:
         archive.add(proflint.write("rank0.json", cpu_job()), "rank0.json")
         second = archive.offset
         archive.add(proflint.write("rank1.json", cpu_job()), "rank1.json")
-    cut = proflint.write("in/job.tar", packed.getvalue()[: second + 100])
+    cut = proflint.write("in/job.tar", packed.getvalue()[: second + into_header])
     assert why_partial(proflint, cut) == "job.tar is cut short"
 
 
@@ -109,6 +110,27 @@ def test_names_tell_of_a_missing_rank_where_the_files_state_none(proflint):
         proflint.write(f"pool/worker_{900 * rank}.json", cpu_job())
     assert why_partial(proflint, "job") == "rank 0 is missing"
     assert why_partial(proflint, "pool") == "whole"
+
+
+@pytest.mark.parametrize("name", ["llama_tp2/trace.json", "lora-rank-8.json", "tp-3_4711.json"])
+def test_a_number_in_one_name_is_no_rank(proflint, name):
+    proflint.write(f"job/{name}", cpu_job())
+    assert why_partial(proflint, "job") == "whole"
+
+
+def test_an_empty_rank_in_a_folder_of_its_own_is_lost(proflint):
+    proflint.write("job/rank1/t.json", b"")
+    proflint.write("job/rank0/t.json", cpu_job())
+    assert seen_by_job_rules(proflint, "job") == "t.json cannot be read"
+
+
+def test_snapshots_that_state_no_rank_are_told_by_their_names(proflint):
+    job = proflint.write("t.json", cpu_job())
+    for name in ("job/rank0", "job/rank1", "job/rank3", "days/monday", "days/friday"):
+        proflint.run("snapshot", job, "-o", name)
+    assert seen_by_job_rules(proflint, "job") == "rank 2 is missing"
+    assert "not named as the ranks of one run" in proflint.error("check", "days")
+    assert proflint.check("days/monday", "days/friday")["profile"]["ranks"] == 2
 
 
 def test_a_partial_run_still_gets_its_advice(proflint):

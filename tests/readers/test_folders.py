@@ -167,6 +167,13 @@ def test_xspaces_of_several_runs_in_one_folder_are_not_hosts(proflint):
     assert taken(proflint, "runs") == [(0, "New"), (1, "Peer")]
 
 
+def test_a_host_of_a_tensorboard_run_that_is_days_older_is_refused(proflint):
+    folder = "log/plugins/profile/2025_03_01_10_00_00"
+    proflint.write(f"{folder}/a.xplane.pb", session("Op", "a", 0))
+    os.utime(proflint.write(f"{folder}/b.xplane.pb", session("Op", "b", 0)), (1000, 1000))
+    assert "b.xplane.pb is" in proflint.error("check", "log")
+
+
 def test_a_file_that_was_never_filled_says_so(proflint):
     result = proflint.run("check", proflint.write("report", bytes(4096) + b"rows"), exits=(2,))
     assert "starts with zeros" in result.stderr

@@ -49,6 +49,11 @@ def test_a_newer_trace_comes_before_an_old_tensorboard_run(proflint):
     ("one", "other", "age"),
     [
         ("log/before.json", "log/after.json", 1),
+        ("log/resnet50.json", "log/resnet18.json", 1),
+        ("log/bs128/trace.json", "log/bs64/trace.json", 1),
+        ("log/trace_gpu1.json", "log/trace_gpu0.json", 1),
+        ("log/trace_1204.json", "log/trace_99812.json", 1),
+        ("log/trace_2025-01-01.json", "log/trace_2025-02-01.json", 60),
         (OLD_TENSORBOARD_RUN, "log/new.json", 0),
         (OLD_TENSORBOARD_RUN, "log/recorded_last_week.json", 7 * DAY),
     ],
@@ -68,6 +73,39 @@ def test_after_a_copy_the_higher_number_is_the_later_cycle(proflint):
     assert taken(proflint, *(proflint.folder / "log").iterdir()) == ["new"] * 3
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "age"),
+    [
+        ("trace_10.json", "trace_20.json", -1),
+        ("iteration_9/t.json", "iteration_10/t.json", 1),
+        ("t_2025-01-01.json", "t_2025-02-01.json", 1),
+        ("2025-01-01/11-00-00/t.json", "2025-02-01/10-00-00/t.json", 60),
+        ("lora_rank16/t.json", "lora_rank8/t.json", -2 * DAY),
+    ],
+)
+def test_names_that_tell_the_later_run(proflint, old, new, age):
+    put(proflint, f"log/{old}", trace("old"), 3 * DAY)
+    put(proflint, f"log/{new}", trace("new"), 3 * DAY + age)
+    assert taken(proflint, "log") == ["new"]
+
+
+def test_a_link_to_the_run_is_no_other_run(proflint):
+    put(proflint, "log/a.json", trace("mine"))
+    (proflint.folder / "log/latest.json").symlink_to("a.json")
+    assert taken(proflint, "log") == ["mine"]
+
+
+def test_candidates_in_an_archive_must_be_unpacked(proflint):
+    packed = proflint.write("runs.tar", tar({"a.json": trace("a"), "b.json": trace("b")}))
+    assert "Unpack the archive" in proflint.error("check", packed)
+
+
+def test_a_newer_snapshot_is_named(proflint):
+    put(proflint, "log/monday.json", trace("old"), DAY)
+    proflint.run("snapshot", "log", "-o", "log/friday.snapshot")
+    assert "log/friday.snapshot" in proflint.check("log")["diagnostics"][0]["message"]
+
+
 def test_a_newer_trace_of_an_unknown_producer_is_not_passed_over(proflint):
     put(proflint, "log/old.json", trace("old"), 60)
     put(proflint, "log/new.json", CHROME)
@@ -77,18 +115,45 @@ def test_a_newer_trace_of_an_unknown_producer_is_not_passed_over(proflint):
 def test_an_old_trace_that_was_fetched_lately_is_not_the_newest(proflint):
     put(proflint, "log/fetched.json", trace("old", start=1_700_000_000 * 10**6))
     put(proflint, "log/recorded.json", trace("new", start=1_750_000_000 * 10**6), 600)
-    assert "log/recorded.json" in proflint.error("check", "log")
+    assert taken(proflint, "log") == ["new"]
 
 
 def test_ranks_come_before_the_file_that_was_merged_from_them(proflint):
-    for rank in range(2):
-        put(proflint, f"log/1769000000.5-TP-{rank}.json", trace("rank"), 60)
-    put(proflint, "log/merged-1769000000.5.json", trace("merged"))
-    assert taken(proflint, "log") == ["rank"] * 2
+    merged = Trace(distributedInfo={"rank": 0, "world_size": 3})
+    for rank in range(3):
+        merged.add("cpu_op", "merged", 100, 10, pid=f"[TP0{rank}] 41")
+    files = [put(proflint, "log/merged-1769000000.5.json", merged)]
+    assert proflint.value("SELECT partial FROM profile", "log") is None
+    for rank in range(3):
+        files.append(put(proflint, f"log/1769000000.5-TP-{rank}.json", trace("rank", rank), 60))
+    assert taken(proflint, "log") == taken(proflint, *files) == ["rank"] * 3
+
+
+def test_ranks_far_apart_are_one_run_only_if_their_content_says_so(proflint):
+    for rank, age in enumerate([0, 0, 1800]):
+        put(proflint, f"rerun/{rank}.json", trace("op", rank), age)
+        put(proflint, f"download/{rank}.json", trace("op", rank, 1_750_000_000 * 10**6), age)
+    assert "2.json is 30 minutes older" in proflint.error("check", "rerun")
+    assert taken(proflint, "download") == ["op"] * 3
+
+
+@pytest.mark.parametrize("cycles", [(1700000000, 1700000030), ("step10", "step20")])
+def test_a_rank_that_missed_the_last_cycle_is_refused(proflint, cycles):
+    for cycle, ranks in zip(cycles, (3, 2), strict=True):
+        for rank in range(ranks):
+            put(proflint, f"log/r{rank}.{cycle}.json", trace("op", rank))
+    assert f"r2.{cycles[0]}.json is of an earlier profiling cycle" in proflint.error("check", "log")
+
+
+def test_a_cycle_that_failed_earlier_is_no_lost_rank(proflint):
+    put(proflint, "log/host_7.1700000000.json", b"")
+    for rank in range(3):
+        put(proflint, f"log/host_{rank}.1700000030.json", trace("op", rank))
+    assert proflint.rows("SELECT DISTINCT partial FROM profile", "log") == [(None,)]
 
 
 def test_a_rank_of_an_earlier_run_is_refused(proflint):
-    ages = [0, 600, 10 * DAY]
+    ages = [0, 300, 10 * DAY]
     files = [put(proflint, f"log/{r}.json", trace("op", r), age) for r, age in enumerate(ages)]
     for given in (["log"], files):
         assert "2.json is 10 days older" in proflint.error("check", *given)
@@ -112,6 +177,12 @@ def test_a_ranks_snapshot_from_an_earlier_run_is_refused(proflint):
 UNREAD = {
     "friday.json": b"",
     "friday.json.gz": gzip.compress(trace("new"))[:12],
+    "friday.jsonl": b"",
+    "friday.json.gz.part": gzip.compress(trace("new"))[:12],
+    "deeper/host.pt.trace.json.tmp": b"",
+    "v1.2.zip": b"",
+    "cut.tgz": tgz({"t.json": trace("new")})[:60],
+    "session.json": b"[\n]\n",
     "cut.json": trace("new")[:9],
     "header.json": b'{"schemaVersion": 1, "deviceProperties": [{"id": 0}]',
     "zeros.json": bytes(4096),
@@ -143,6 +214,11 @@ def test_the_rest_of_a_training_folder_stops_nothing(proflint):
         "losses.json": b'{"loss": 1}\n' * 20_000,
         "stderr.log": b"",
         "DONE": b"",
+        "eval.json": b"",
+        "progress.json": b'[{"loss": 1},',
+        "trace.json.lock": b"",
+        "wandb/files/wandb-summary.json": b"",
+        "metrics/trace.json": b'{"loss": 1}',
         "memory.pickle": b"\x80\x04\x95\x8c\x08segments",
         "model.pt": zipped({f"model/data/{at}": os.urandom(999) for at in range(300)}),
         "model.tgz": tgz({"config.json": b"{}", "weights": bytes(1 << 20)}),
@@ -152,6 +228,23 @@ def test_the_rest_of_a_training_folder_stops_nothing(proflint):
     for name, content in later.items():
         put(proflint, f"log/{name}", content)
     assert taken(proflint, "log") == ["mine"]
+
+
+def test_empty_outputs_beside_a_run_of_any_name_stop_nothing(proflint):
+    put(proflint, "log/monday.json", trace("mine"), DAY)
+    for name in ("report.json", "results.json", "eval/friday.json"):
+        put(proflint, f"log/{name}", b"")
+    assert taken(proflint, "log") == ["mine"]
+
+
+def test_an_archive_that_only_starts_like_the_run_is_no_backup(proflint):
+    start = {"name": "op", "padding": "x" * 200_000}
+    old, new = (Trace().op("a", 1, 1, start).op(last, 9, 1).to_bytes() for last in "bc")
+    put(proflint, "log/monday.json", old, DAY)
+    put(proflint, "log/friday.tgz", tgz({"t.json": old}))
+    assert proflint.check("log")
+    put(proflint, "log/friday.tgz", tgz({"t.json": new}))
+    assert "log/friday.tgz" in proflint.error("check", "log")
 
 
 def test_the_file_that_the_report_goes_to_is_no_recording(proflint):

@@ -191,6 +191,19 @@ def test_a_log_that_ends_before_its_last_profile_is_partial(proflint):
     assert proflint.value("SELECT partial FROM profile", saved) == "two.log is cut short"
 
 
+def test_a_log_that_ends_before_its_last_totals_is_partial(proflint):
+    saved = proflint.write("cut.log", "\n".join(log()[:-1]))
+    assert proflint.value("SELECT cut_off FROM profile", saved) == 1
+
+
+def test_a_log_and_a_csv_of_one_benchmark_are_one_run(proflint):
+    proflint.write("out/bench.log", "\n".join(log()))
+    proflint.write("out/profile.csv", "\n".join(log(as_csv=True)))
+    assert proflint.rows(OPS, "out") == EXPECTED
+    proflint.write("out/profile.csv", "\n".join(table(BODY, as_csv=True)))
+    assert "several runs" in proflint.error("check", "out")
+
+
 def test_two_files_are_not_two_ranks(proflint):
     paths = [proflint.write(name, ENCODINGS[name]()) for name in ("log", "csv")]
     assert proflint.rows(OPS, *paths) == EXPECTED

@@ -82,6 +82,7 @@ def test_json_lines(proflint, producer):
     lines = as_lines(events)
     for text in (lines, lines.rstrip(), "\n" + lines.replace("\n", "\r\n\r\n")):
         assert read(proflint, text) == whole
+    assert read(proflint, lines.replace("\n", ",\n")) == whole
     assert read(proflint, lines[:-20])[0][0][2] == "t.json is cut short"
 
 

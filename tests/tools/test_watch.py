@@ -42,6 +42,14 @@ def test_ranks_come_as_one_job_beside_a_log_that_stays_open(proflint, next_repor
         assert next_report()["profile"]["ranks"] == 3
 
 
+def test_ranks_come_as_one_job_though_their_folder_is_refused(proflint, next_report):
+    for rank in range(3):
+        proflint.write(f"staged/rank{rank}.json", cpu_job(rank=rank))
+    proflint.write("staged/failed_trace.json", b"")
+    (proflint.folder / "staged").rename(proflint.folder / "logs/job")
+    assert next_report()["profile"]["ranks"] == 3
+
+
 def test_a_bad_baseline_ends_the_watch_before_it_starts(proflint):
     proflint.write("logs/old.json", cpu_job())
     command = ["timeout", "60", proflint.binary, "watch", "logs", "--baseline", "gone.snapshot"]

@@ -27,6 +27,7 @@ absl::StatusOr<Analyst> Analyst::Load(const AdvisorOptions& rules, const InputOp
 absl::StatusOr<MappedRun> Analyst::Map(std::span<const std::string> paths) const {
   ASSIGN_OR_RETURN(MappedRun run, MapRun(paths, *advisor_, options_));
   RETURN_IF_ERROR(RefuseSelfComparison(run, baseline_));
+  RETURN_IF_ERROR(RefuseOtherBaseline(paths, run.files, options_.other_runs, options_.limits));
   return run;
 }
 

@@ -2,8 +2,10 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <set>
 
 #include "engine/job/diagnostics.h"
+#include "engine/job/map_baseline.h"
 #include "engine/job/partial_run.h"
 #include "engine/job/snapshot.h"
 #include "engine/model/status.h"
@@ -32,14 +34,17 @@ absl::StatusOr<Exit> PrintPlan(const SnapshotOptions& options) {
   ASSIGN_OR_RETURN(const Limits limits, options.input.limits());
   ASSIGN_OR_RETURN(RunPlan plan, PlanRun(options.paths, limits, options.baseline));
   std::vector<std::vector<std::string>> parts;
+  std::set<std::string> files;
   bool are_paths = true;
   for (const RunPart& part : plan.parts) {
     parts.emplace_back();
     for (const InputFile& file : part.files) {
       parts.back().push_back(file.name());
+      files.insert(file.name());
       are_paths = are_paths && access(file.name().c_str(), F_OK) == 0;
     }
   }
+  RETURN_IF_ERROR(RefuseOtherBaseline(options.paths, files, options.baseline, limits));
   JsonWriter json(2);
   json.Object().Set("parts", are_paths ? parts : decltype(parts){options.paths});
   if (const std::string why = WhyPartial(plan); !why.empty()) json.Set("partial", why);

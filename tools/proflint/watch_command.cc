@@ -28,9 +28,9 @@ struct WatchOptions {
 
 using Paths = std::vector<std::string>;
 
-// The runs among files that arrived together in one folder. Logs, checkpoints and what viewers
-// derive from a profile are passed over.
-std::vector<Paths> RunsAmong(const Paths& arrived, const Limits& limits) {
+// The runs among files that arrived together in one folder. The folder's newest run also takes
+// what came earlier, such as a graph or the other hosts.
+std::vector<Paths> NewRuns(const Paths& arrived, const Limits& limits) {
   const std::string folder = arrived.front().substr(0, arrived.front().rfind('/'));
   const absl::StatusOr<RunPlan> newest = PlanRun({&folder, 1}, limits);
   std::set<std::string> rest(arrived.begin(), arrived.end());
@@ -42,10 +42,7 @@ std::vector<Paths> RunsAmong(const Paths& arrived, const Limits& limits) {
     for (const InputFile& file : part.files) together.push_back(file.name());
     if (part.format->files_are_hosts) return {{folder}};
   }
-  std::vector<Paths> runs;
-  for (const std::string& path : rest) {
-    if (PlanRun({&path, 1}, limits).ok()) runs.push_back({path});
-  }
+  std::vector<Paths> runs = RunsAmong(Paths(rest.begin(), rest.end()), limits);
   if (!together.empty()) runs.push_back(std::move(together));
   return runs;
 }
@@ -80,7 +77,7 @@ absl::StatusOr<Exit> Watch(const WatchOptions& options) {
   for (;;) {
     nanosleep(&pause, nullptr);
     for (const Paths& arrived : arrivals.Poll(kQuietPolls)) {
-      for (const Paths& run : RunsAmong(arrived, limits)) {
+      for (const Paths& run : NewRuns(arrived, limits)) {
         RETURN_IF_ERROR(Advise(analyst, run, format));
       }
     }

@@ -309,8 +309,11 @@ TraceLayout LayoutOf(std::string_view head) {
     return TraceLayout::kDocument;
   }
   const size_t next_line = head.find("\n{", head.find('{'));
-  const bool follows_object = next_line != kNowhere && head[Preceding(head, next_line)] == '}';
-  return follows_object ? TraceLayout::kLines : TraceLayout::kDocument;
+  if (next_line == kNowhere) return TraceLayout::kDocument;
+  size_t before = Preceding(head, next_line);
+  // Lines that were cut out of a list of events keep their commas.
+  if (head[before] == ',' && head.find("\"ph\"") < before) before = Preceding(head, before);
+  return head[before] == '}' ? TraceLayout::kLines : TraceLayout::kDocument;
 }
 
 BlockParser::BlockParser(TraceLayout layout, const Limits& limits, std::string_view phases)

@@ -9,6 +9,12 @@ namespace {
 
 Recognition Recognize(const InputFile& /*file*/, std::string_view head) {
   if (JsonOpening(head) == '\0') return {};
+  if (head == "[\n]\n") {
+    return {
+        .match = Recognition::Match::kUnreadable,
+        .advice = "is an ONNX Runtime profile with no events; call run() before end_profiling()",
+        .is_recording = true};
+  }
   const auto has = [&](std::string_view text) { return Contains(head, text); };
   const bool session = has("\"Session\"") && (has("\"model_loading_") || has("\"model_run\"") ||
                                               has("\"session_initialization\""));

@@ -52,11 +52,17 @@ std::optional<int64_t> RecordedNs(std::string_view head) {
   return base_ns + first_ns > kYear2017Ns ? std::optional(base_ns + first_ns) : std::nullopt;
 }
 
+// SGLang's merged trace keeps the header of rank 0, and labels each process with its rank.
+bool IsMerged(std::string_view head) { return Contains(head, "\"[TP0"); }
+
 Recognition Recognize(const InputFile& file, std::string_view head) {
   const char opening = JsonOpening(head);
   if (opening == '\0') return {};
   const bool events_come_later = opening == '{' && !Contains(head, "\"ph\"");
   if (!HasMarkOfPyTorch(head) && !(events_come_later && HasMarkAfterHeader(file))) return {};
+  if (IsMerged(head)) {
+    return {.match = Recognition::Match::kYes, .recorded_ns = RecordedNs(head), .is_merged = true};
+  }
   return {.match = Recognition::Match::kYes,
           .rank = SmallCount(NumberIn(head, "\"rank\"", "\"distributedInfo\"")),
           .world_size = SmallCount(NumberIn(head, "\"world_size\"", "\"distributedInfo\"")),
@@ -76,6 +82,7 @@ absl::StatusOr<std::vector<Profile>> Read(std::span<const InputFile> files, int 
       .threads = threads};
   ASSIGN_OR_RETURN(const TraceDamage damage, ReadChromeTrace(files.front(), options));
   builder.Finish(damage);
+  if (IsMerged(files.front().Head().value_or(""))) profile.rank.reset();
   return profiles;
 }
 

@@ -161,11 +161,14 @@ Benchmark Finish(Run run) {
   if (benchmark.MainGraph() != nullptr) return benchmark;
 
   bool found_main = false;
+  bool has_totals = false;
   double main_runs = 0;
   for (TextSection& text : run.sections) {
     if (text.empty()) continue;
     const bool whole = TakeRows(text);
-    if (!text.section.at_start_up) benchmark.incomplete |= !whole;
+    // A table may be pasted alone, but the tool itself ends every section with its totals.
+    const bool is_cut = std::exchange(has_totals, text.runs.has_value()) && !text.runs;
+    if (!text.section.at_start_up) benchmark.incomplete |= !whole || is_cut;
     if (!text.section.at_start_up && !std::exchange(found_main, true)) {
       main_runs = text.runs.value_or(0);
       if (main_runs >= 1) benchmark.runs = static_cast<int64_t>(main_runs);

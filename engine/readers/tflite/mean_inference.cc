@@ -205,7 +205,7 @@ class Layout {
 void AddDiagnostics(const Benchmark& benchmark, Profile& profile) {
   if (benchmark.incomplete) {
     Diagnose(profile, Severity::kWarning,
-             "the list of nodes is cut off or shortened, so some are missing");
+             "the list of nodes is cut off or shortened, so some may be missing");
   }
   if (benchmark.runs_passed_over > 0) {
     Diagnose(profile, Severity::kNote,

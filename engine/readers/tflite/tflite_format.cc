@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/model/text.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/common/strings.h"
 #include "engine/readers/tflite/benchmark.h"
@@ -63,20 +64,35 @@ size_t LongestName(const Benchmark& benchmark) {
   return longest;
 }
 
+// Every encoding has each node's first time to the microsecond, and no two runs share them all.
+std::optional<uint64_t> Fingerprint(const Benchmark& benchmark) {
+  uint64_t sum = 0;
+  for (const tflite_reader::NodeRow& row : benchmark.MainGraph()->rows) {
+    if (!row.time_us.first) return std::nullopt;
+    sum += StableHash(fmt::format("{} {:.0f}", row.name, *row.time_us.first));
+  }
+  return sum;
+}
+
 Recognition Recognize(const InputFile& file, std::string_view head) {
   if (head.size() >= 8 && head.substr(4, 4) == "TFL3") {
     return {Match::kUnreadable,
             fmt::format("is a TFLite model, not a profile; {}", kRecordOperators)};
   }
-  if (MayBeBinary(head) && tflite_reader::ParseBinaryMessage(head).MainGraph() != nullptr) {
-    return {Match::kYes};
+  if (MayBeBinary(head)) {
+    const Benchmark start = tflite_reader::ParseBinaryMessage(head);
+    if (start.MainGraph() != nullptr) {
+      return {.match = Match::kYes, .fingerprint = Fingerprint(start)};
+    }
   }
   // Other apps can fill the start of an Android log.
   const bool logcat = head.starts_with("--------- beginning of") || Contains(head, " tflite  ");
   if (head.starts_with('{') || !(HasTables(head) || IsBenchmarkLog(head) || logcat)) return {};
   const absl::StatusOr<std::string> content = file.ReadAll();
   if (!content.ok()) return {Match::kUnreadable, std::string(content.status().message())};
-  if (Parse(*content).MainGraph() != nullptr) return {Match::kYes};
+  if (const Benchmark benchmark = Parse(*content); benchmark.MainGraph() != nullptr) {
+    return {.match = Match::kYes, .fingerprint = Fingerprint(benchmark)};
+  }
   if (!IsBenchmarkLog(*content) && !ContainsAny(*content, {"Profiling Info for", "init_profile"})) {
     return {};
   }
