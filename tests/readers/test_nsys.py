@@ -256,3 +256,11 @@ def test_sglang_is_known_though_it_calls_vllms_operators(proflint, order):
     for at, name in enumerate(["sglang::attention", "vllm::all_reduce"][::order]):
         export.range(name, 100 + 50 * at, 10)
     assert proflint.value("SELECT server FROM profile", export.save(proflint)) == "sglang"
+
+
+def test_an_export_may_be_named_unlike_its_report(proflint):
+    proflint.write("out/report1.nsys-rep", "NVIDIA Tegra Profiler Report 1")
+    training().save(proflint, "out/profile.sqlite")
+    assert proflint.value("SELECT steps FROM profile", "out") == 4
+    proflint.write("out/report2.nsys-rep", "NVIDIA Tegra Profiler Report 1")
+    assert "nsys export" in proflint.error("check", "out")

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import random
 
 import pytest
@@ -294,3 +295,10 @@ def test_a_profile_file_keeps_runs_that_overlap_and_repeats_none(proflint):
     for files in (["profile"], ["."]):
         assert proflint.rows(sql, *files) == [("MatMul", 1), ("Relu", 1)]
     assert "Left out" not in messages(proflint.check("."))
+
+
+def test_a_timeline_that_was_written_later_is_no_other_run(proflint):
+    for name, content in (("graph", tf.DENSE), ("step0", tf.DENSE_STEPS[0])):
+        os.utime(proflint.write(f"out/{name}", content), (1000, 1000))
+    proflint.write("out/timeline.json", '[{"ph":"X","name":"op","ts":1,"dur":1}]')
+    assert proflint.value("SELECT format FROM profile", "out") == "tfprof"
