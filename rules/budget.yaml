@@ -17,38 +17,49 @@ x-budget: &budget
       pytorch: Record with ProfilerActivity.CUDA, and check that CUPTI loads.
       default: Record the accelerator's activity too, and check that CUPTI loads.
     no_loader: >-
-      Put the wait for each batch in a range named "data_loading", with record_function or NVTX. If the job loads no
-      data, take the budget out of proflint.yaml.
+      Put the wait for each batch in a range named "data_loading", with record_function or NVTX, and record the host's
+      ranges. If the job loads no data, take the budget out of proflint.yaml.
+    cut_off: Copy or record the profile again, and let the profiler finish writing it.
     partial: Check the whole run. To judge one rank alone, name its file.
     snapshot: Check the profile itself, or take a new snapshot.
     default: Find what grew with "proflint diff OLD NEW", or raise the budget in proflint.yaml.
 x-unchecked: &unchecked
   cut: The budget for {name} cannot be checked, since only the 1,000 costliest operators and ranges are kept.
-  partial: "The budget for {name} cannot be checked, since the run is partial: {partial}."
+  partial: &partial "The budget for {name} cannot be checked, since the run is partial: {partial}."
+  cut_off: *partial
   snapshot: The budget for {name} cannot be checked, since the snapshot is too old to hold the data; take a new snapshot.
   untraced: The budget for {name} cannot be checked, since the profile lacks the accelerator's kernels.
 x-steps: &steps [{dur_ns: 100ms, input_ns: 10ms, ops: 50, kernels: 50, launches: 50, syncs: 2, compiles: 1, repeat: 2}]
 x-device: &device {steps: *steps, profile: [{format: pytorch, has_device: 1}]}
 
-# A name that only other ranks or phases have costs nothing here, as in a pipeline's stages.
+# A name that only other ranks or phases have costs nothing here, as in a pipeline's stages. Where some steps lack its
+# kernels, it must fit the budget even if the other steps took all of its time.
 x-cost-of-name: &cost_of_name |
   WITH costs AS (
-    SELECT rank, phase, name, max(host_ns, device_ns) AS ns FROM step_costs WHERE what = :what
+    SELECT rank, phase, name, max(host_ns, device_ns) AS ns, device_ns, traced_share FROM step_costs WHERE what = :what
     UNION ALL
     SELECT rank, phase, name,
-           iif(steady_calls = 0, NULL, 1.0 * max(steady_host_ns, coalesce(steady_device_ns, 0)) / steady_steps)
+           iif(steady_calls = 0, NULL, 1.0 * max(steady_host_ns, coalesce(steady_device_ns, 0)) / steady_steps), NULL, NULL
     FROM ranges JOIN phases USING (rank) JOIN profile USING (rank)
     WHERE :what = 'range' AND steady AND rank NOT IN (SELECT rank FROM step_costs)),
   found AS (
-    SELECT rank, phase, count(*) AS names, max(iif(name = :name, ns, NULL)) AS ns FROM costs GROUP BY rank, phase)
-  SELECT coalesce(ns, 0) AS time_ns, phases.rank, phases.phase, step_ns,
-         CASE WHEN names IS NULL AND phases.rank NOT IN (SELECT rank FROM step_costs) THEN 'snapshot'
-              WHEN untraced THEN 'untraced'
+    SELECT rank, phase, count(*) AS names, max(iif(name = :name, ns, NULL)) AS ns,
+           max(iif(name = :name, device_ns, NULL)) AS device_ns, max(iif(name = :name, traced_share, NULL)) AS traced_share
+    FROM costs GROUP BY rank, phase),
+  -- A recording of the host alone has no launches, so only these names show that a GPU ran.
+  on_gpu AS (
+    SELECT rank FROM op
+    WHERE name REGEXP '^(aten::_?(cudnn|miopen)_(conv|batch_norm|rnn)|aten::_(flash|efficient)_attention_|triton_|nccl:)'),
+  capped AS (SELECT *, iif(:relative, step_ns, 1) * :limit AS cap_ns FROM phases)
+  SELECT coalesce(ns, 0) AS time_ns, capped.rank, capped.phase, step_ns,
+         CASE WHEN names IS NULL AND capped.rank NOT IN (SELECT rank FROM step_costs) THEN 'snapshot'
+              WHEN untraced OR NOT has_device AND capped.rank IN on_gpu THEN 'untraced'
+              WHEN ns <= cap_ns AND (traced_share * device_ns = 0 OR device_ns > traced_share * cap_ns) THEN 'untraced'
               WHEN ns IS NOT NULL THEN NULL
               WHEN names >= 1000 THEN 'cut'
-              WHEN (SELECT max(ns) FROM found) IS NULL OR phases.rank NOT IN (SELECT rank FROM found)
+              WHEN (SELECT max(ns) FROM found) IS NULL OR capped.rank NOT IN (SELECT rank FROM found)
                 OR :what = 'op' AND ops = 0 THEN 'missing' END AS lacks
-  FROM phases LEFT JOIN found ON found.rank = phases.rank AND found.phase IS phases.phase
+  FROM capped LEFT JOIN found ON found.rank = capped.rank AND found.phase IS capped.phase
 
 rules:
   - <<: *budget
@@ -79,7 +90,10 @@ rules:
         expect: [{scope: prefill, message: Each prefill step takes 200 ms}]
       - name: a partial run
         tables: {steps: *steps, profile: [{partial: rank 7 of 8 is missing}]}
-        expect: [{message: "partial: rank 7 of 8 is missing."}]
+        expect: [{message: "partial: rank 7 of 8 is missing.", fix: name its file}]
+      - name: a file that is cut
+        tables: {steps: *steps, profile: [{partial: a.json is cut short, cut_off: 1}]}
+        expect: [{message: "partial: a.json is cut short.", fix: record the profile again}]
       - name: warm-up does not count
         tables: {steps: [{dur_ns: 1s, steady: 0, warmup: 1}, {dur_ns: 50ms}]}
         expect: []
@@ -109,12 +123,13 @@ rules:
                       WHEN 'device_copy' THEN has_device
                       WHEN 'launch' THEN launches > 0
                       WHEN 'collective' THEN shows_waits AND (has_device OR backend IS NOT 'nccl')
-                      WHEN 'input' THEN has_loader OR shows_waits AND shows_host
+                      WHEN 'input' THEN has_loader OR shows_waits
                       WHEN 'output' THEN has_device OR shows_waits
                       WHEN 'compile' THEN format IN ('pytorch', 'xspace', 'tfprof') AND shows_host
                       WHEN 'host_compute' THEN shows_host
                       ELSE 1 END, 0) THEN 'missing'
-                    WHEN :name = 'input' AND NOT has_loader AND other_ns > max(1e6, iif(:relative, step_ns, 1) * :limit)
+                    WHEN :name = 'input' AND NOT has_loader
+                      AND (shows_host IS NOT 1 OR other_ns > max(1e6, iif(:relative, step_ns, 1) * :limit))
                       THEN 'no_loader' END AS lacks
         FROM (
           SELECT *,
@@ -132,7 +147,7 @@ rules:
       missing: The budget for {name} cannot be checked, since the profile does not record that cause.
       no_loader: >-
         The budget for input cannot be checked, since the profile shows no data loader, and more than {limit} of the
-        step has no known cause.
+        step may be a wait for one.
       default: "{name} takes {time_ns} of each {step} ({step_share}), which is over the budget of {limit}."
     cases:
       - {name: over, params: {limit: 9ms}, tables: {steps: *steps}, expect: [{subject: input, message: (10%)}]}
@@ -155,6 +170,9 @@ rules:
         params: {limit: 0}
         tables: {steps: [{dur_ns: 2ms, ops: 9, input_ns: 0, other_ns: 1ms}], profile: [{format: pytorch}]}
         expect: []
+      - name: no loader, and no operators to rule one out
+        tables: {steps: [{dur_ns: 100ms, ops: 0, input_ns: 0, other_ns: 1ms}], profile: [{format: nsys}]}
+        expect: [{message: no data loader, fix: data_loading}]
       - name: a format without input
         params: {limit: 1s}
         tables: {steps: *idle, profile: [{format: onnxruntime}]}

@@ -51,16 +51,17 @@ class Judge {
         amount_name_(rows_.ColumnNames().front()),
         amount_(rows_[amount_name_]) {}
 
+  // One finding for each phase and one for the whole run, since a suppression may take any of them.
   void Check() const {
-    const std::map<std::string_view, Worst> phases = WorstOfEachPhase();
-    bool reported = false;
+    std::map<std::string_view, Worst> phases = WorstOfEachPhase();
+    phases.try_emplace("");
     for (const auto& [phase, worst] : phases) {
-      if (worst.over) ReportOver(*worst.over);
-      reported |= worst.over.has_value();
-    }
-    if (!reported) reported = ReportPartialRun() || ReportUnmeasuredRank();
-    for (const auto& [phase, worst] : phases) {
-      if (!reported && worst.unknown) ReportUnknown(*worst.unknown);
+      if (worst.over) {
+        ReportOver(*worst.over);
+        continue;
+      }
+      if (phase.empty() && (ReportPartialRun() || ReportUnmeasuredRank())) continue;
+      if (worst.unknown) ReportUnknown(*worst.unknown);
     }
   }
 
@@ -103,12 +104,19 @@ class Judge {
     run_.Report(finding);
   }
 
+  bool HasCutFile() const {
+    for (size_t row = 0; row < profile_.rows(); ++row) {
+      if (profile_["cut_off"].Int(row) == 1) return true;
+    }
+    return false;
+  }
+
   bool ReportPartialRun() const {
     const sdk::Column partial = profile_["partial"];
     for (size_t row = 0; row < profile_.rows(); ++row) {
       if (partial.IsNull(row)) continue;
       sdk::Finding finding = About(std::nullopt, "");
-      finding.variant = "partial";
+      finding.variant = HasCutFile() ? "cut_off" : "partial";
       finding.values.push_back({"partial", partial.At(row)});
       run_.Report(finding);
       return true;

@@ -16,6 +16,14 @@ constexpr size_t kMostNames = 1000;
 
 struct Cost {
   int64_t host_ns = 0, device_ns = 0;
+  absl::flat_hash_map<int32_t, bool> lost_kernel_in_step;  // The steps in which it launches.
+
+  Cell TracedShare() const {
+    if (lost_kernel_in_step.empty()) return {};
+    const auto whole =
+        std::ranges::count_if(lost_kernel_in_step, [](const auto& step) { return !step.second; });
+    return static_cast<double>(whole) / static_cast<double>(lost_kernel_in_step.size());
+  }
 };
 using Costs = absl::flat_hash_map<StringId, Cost>;
 
@@ -52,6 +60,61 @@ class Phases {
   std::vector<Phase*> of_step_;
 };
 
+// Which host events are or hold a launch call, and which one whose kernel the profile lacks.
+class Launches {
+ public:
+  explicit Launches(const Views& views)
+      : events_(views.profile().events),
+        step_of_event_(views.steps().step_of_event),
+        holds_any_(events_.size()),
+        holds_lost_(events_.size()) {
+    // The runtime's call may hold the driver's, and either may be the one that is linked.
+    std::vector<bool> traced(events_.size());
+    for (EventId id = 0; id < events_.size(); ++id) {
+      if (IsDeviceWork(events_.kind[id])) MarkWithCallers(events_.launcher[id], traced);
+    }
+    std::vector<EventId> launches;
+    for (EventId id = 0; id < events_.size(); ++id) {
+      if (IsLaunch(id) && !IsLaunch(events_.parent[id])) launches.push_back(id);
+    }
+    const int64_t edge_ns = EdgeNs(launches, traced);
+    for (const EventId id : launches) {
+      MarkWithCallers(id, holds_any_);
+      if (!traced[id] && events_.start_ns[id] <= edge_ns) MarkWithCallers(id, holds_lost_);
+    }
+  }
+
+  void AddTo(Cost& cost, EventId call) const {
+    if (holds_any_[call]) cost.lost_kernel_in_step[step_of_event_[call]] |= holds_lost_[call];
+  }
+
+ private:
+  bool IsLaunch(EventId id) const {
+    return id != kNone && events_.kind[id] == Kind::kRuntime &&
+           (events_.role[id] == Role::kLaunch || events_.role[id] == Role::kGraphLaunch);
+  }
+
+  // A recording that is stopped by the clock ends with a few launches whose kernels had yet to run.
+  int64_t EdgeNs(std::span<const EventId> launches, const std::vector<bool>& traced) const {
+    constexpr int64_t kLaunchesForEachAtEdge = 20;
+    int64_t last_ns = INT64_MIN;
+    for (const EventId id : launches) {
+      if (traced[id]) last_ns = std::max(last_ns, events_.start_ns[id]);
+    }
+    const int64_t later =
+        std::ranges::count_if(launches, [&](EventId id) { return events_.start_ns[id] > last_ns; });
+    return later * kLaunchesForEachAtEdge <= std::ssize(launches) ? last_ns : INT64_MAX;
+  }
+
+  void MarkWithCallers(EventId id, std::vector<bool>& marks) const {
+    for (; id != kNone && !marks[id]; id = events_.parent[id]) marks[id] = true;
+  }
+
+  const Events& events_;
+  std::span<const int32_t> step_of_event_;
+  std::vector<bool> holds_any_, holds_lost_;
+};
+
 EventId CallerOf(const Events& events, std::span<const EventId> operators, EventId op) {
   return events.parent[op] == kNone ? kNone : operators[events.parent[op]];
 }
@@ -60,10 +123,11 @@ EventId CallerOf(const Events& events, std::span<const EventId> operators, Event
 // outermost call of a name counts, so that recursion counts once.
 class OperatorWalk {
  public:
-  OperatorWalk(const Views& views, const Phases& phases)
+  OperatorWalk(const Views& views, const Phases& phases, const Launches& launches)
       : profile_(views.profile()),
         operators_(OperatorsOf(views)),
         phases_(phases),
+        launches_(launches),
         is_open_(profile_.strings.size()),
         has_operators_(std::ranges::count(profile_.events.kind, Kind::kOp) > 0) {}
 
@@ -107,6 +171,7 @@ class OperatorWalk {
       Cost& cost = phase->ops[name];
       cost.host_ns += profile_.events.dur_ns[op];
       cost.device_ns += launched_ns_ - launched_before_ns;
+      launches_.AddTo(cost, op);
     }
   }
 
@@ -125,18 +190,20 @@ class OperatorWalk {
   const Profile& profile_;
   std::span<const EventId> operators_;
   const Phases& phases_;
+  const Launches& launches_;
   std::vector<bool> is_open_;  // By name.
   bool has_operators_;
   std::vector<Call> open_;
   int64_t launched_ns_ = 0;
 };
 
-void AddRanges(const Events& events, const Phases& phases) {
+void AddRanges(const Events& events, const Phases& phases, const Launches& launches) {
   for (const auto [id, device_ns] : NamedRanges(events)) {
     if (Phase* phase = phases.Of(id)) {
       Cost& cost = phase->ranges[events.name[id]];
       cost.host_ns += events.dur_ns[id];
       cost.device_ns += device_ns;
+      launches.AddTo(cost, id);
     }
   }
 }
@@ -190,8 +257,9 @@ std::vector<std::pair<StringId, Cost>> Costliest(const Costs& costs, const Strin
 Table BuildStepCostsView(const Views& views) {
   const Profile& profile = views.profile();
   const Phases phases(views.steps());
-  OperatorWalk(views, phases).AddCosts();
-  AddRanges(profile.events, phases);
+  const Launches launches(views);
+  OperatorWalk(views, phases, launches).AddCosts();
+  AddRanges(profile.events, phases, launches);
   AddFloatOps(views, phases);
 
   using enum ColumnType;
@@ -203,6 +271,8 @@ Table BuildStepCostsView(const Views& views) {
       {"device_ns", kInt, "Time of the traced device work that it, or what it calls, launched."},
       {"float_ops", kInt, "Of `step`: floating-point operations, where they are known."},
       {"uncounted_ns", kInt, "Of `step`: time of matmuls and convolutions where they are not."},
+      {"traced_share", kReal,
+       "Of the steps in which it launches kernels, those in which the profile lacks none."},
   });
   for (const auto& [name, phase] : phases.by_name()) {
     const auto mean = [steps = phase.steps](int64_t sum) {
@@ -211,7 +281,14 @@ Table BuildStepCostsView(const Views& views) {
     table.AddRow({name, "step", {}, {}, {}, mean(phase.float_ops), mean(phase.uncounted_ns)});
     for (const auto& [what, costs] : {std::pair("op", &phase.ops), {"range", &phase.ranges}}) {
       for (const auto& [id, cost] : Costliest(*costs, profile.strings)) {
-        table.AddRow({name, what, profile.strings[id], mean(cost.host_ns), mean(cost.device_ns)});
+        table.AddRow({name,
+                      what,
+                      profile.strings[id],
+                      mean(cost.host_ns),
+                      mean(cost.device_ns),
+                      {},
+                      {},
+                      cost.TracedShare()});
       }
     }
   }

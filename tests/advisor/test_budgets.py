@@ -121,6 +121,48 @@ def test_kernels_that_were_not_traced_are_not_free(proflint, budgets, traced_ste
     assert "kernels" in why_unchecked(proflint, budgets, trace)
 
 
+def with_kernels_lost(lost_steps):
+    """In each of four steps aten::mm launches 1 ms and then 4 ms, which those steps lack."""
+
+    def fill(trace, at):
+        trace.annotation("forward", at + 5, 100).op("aten::mm", at + 10, 50)
+        trace.kernel("pack", at + 100, 1000, launch=at + 20).call("cudaLaunchKernel", at + 30, 5)
+        if at // 10_000 not in lost_steps:
+            trace.device("kernel", "sgemm", at + 1100, 4000)
+        trace.op("aten::relu", at + 200, 50).kernel("relu", at + 6000, 500, launch=at + 210)
+
+    return steps(fill, count=4)
+
+
+@pytest.mark.parametrize(("key", "name"), [("ops", "aten::mm"), ("ranges", "forward")])
+def test_a_name_needs_its_own_kernels(proflint, key, name):
+    always, once = with_kernels_lost(range(4)), with_kernels_lost([3])
+    assert "kernels" in why_unchecked(proflint, {key: {name: "1s"}}, always)
+    assert budget_messages(proflint, {"ops": {"aten::relu": "1ms"}}, always) == []
+    assert "kernels" in why_unchecked(proflint, {key: {name: "45%"}}, once)
+    assert budget_messages(proflint, {key: {name: "6ms"}}, once) == []
+    assert "takes 4 ms" in budget_messages(proflint, {key: {name: "3ms"}}, once)[0]
+
+
+def test_the_last_launches_of_a_recording_may_lack_their_kernels(proflint):
+    trace = Trace().step(0, 0, 10_000)
+    for at in range(0, 5000, 100):
+        trace.op("aten::mm", at, 30).kernel("sgemm", at + 20, 50, launch=at + 5)
+    trace.op("aten::mm", 5000, 30).call("cudaLaunchKernel", 5005, 5)
+    trace.op("aten::sort", 5100, 30).call("cudaLaunchKernel", 5105, 5)
+    assert budget_messages(proflint, {"ops": {"aten::mm": "3ms"}}, trace) == []
+    assert "kernels" in why_unchecked(proflint, {"ops": {"aten::sort": "3ms"}}, trace)
+
+
+def test_operators_that_need_a_gpu_show_that_its_kernels_are_missing(proflint):
+    def job(name):
+        return steps(lambda trace, at: trace.op("aten::mm", at, 30).op(name, at + 50, 30))
+
+    budgets = {"ops": {"aten::mm": "1ms"}}
+    assert "kernels" in why_unchecked(proflint, budgets, job("aten::cudnn_convolution"))
+    assert budget_messages(proflint, budgets, job("aten::cudnn_is_acceptable")) == []
+
+
 def test_a_true_zero_passes(proflint):
     zeros = dict.fromkeys(["collective", "device_copy", "output", "compile"], 0)
     assert budget_messages(proflint, {"causes": zeros, "syncs": 0}, steps(on_gpu)) == []
@@ -161,8 +203,9 @@ def test_float_ops_are_those_of_steady_steps_and_need_the_shapes_that_matter(pro
     assert "shapes" in why_unchecked(proflint, {"float_ops": 2000}, trace)
 
 
-def test_each_phase_is_held_to_a_budget_unless_it_is_suppressed(proflint):
-    trace, now = Trace(), 0
+def serving(**header):
+    """Steps of 1 ms that decode, and two of 5 ms that prefill."""
+    trace, now = Trace(**header), 0
     for step in range(40):
         prefill = step % 20 == 10
         name = f"execute_context_{int(prefill)}({512 * prefill})_generation_4(4)"
@@ -170,12 +213,33 @@ def test_each_phase_is_held_to_a_budget_unless_it_is_suppressed(proflint):
         trace.annotation(name, now, length).annotation("forward", now + 1, length - 2)
         trace.op("aten::mm", now + 2, length - 4)
         now += length
+    return trace
+
+
+SPARE_PREFILL = [{"rule": "budget", "scope": "prefill", "reason": "These are for decoding."}]
+
+
+def test_each_phase_is_held_to_a_budget_unless_it_is_suppressed(proflint):
     budgets = {"step_time": "2ms", "ops": {"aten::mm": "2ms"}, "ranges": {"forward": "2ms"}}
-    messages = budget_messages(proflint, budgets, trace)
+    messages = budget_messages(proflint, budgets, serving())
     assert len(messages) == 3 and all("5 ms" in m and "prefill step" in m for m in messages)
-    suppress = [{"rule": "budget", "scope": "prefill", "reason": "These are for decoding."}]
-    configure(proflint, budgets=budgets, select="budget", suppress=suppress)
+    configure(proflint, budgets=budgets, select="budget", suppress=SPARE_PREFILL)
     assert proflint.check("trace.json")["findings"] == []
+
+
+def test_a_suppressed_phase_hides_nothing_else(proflint):
+    proflint.write("job/0.json", serving(distributedInfo={"rank": 0, "world_size": 2}))
+    proflint.write("cut.json", serving().to_bytes()[:-200])
+    configure(proflint, budgets={"step_time": "2ms"}, select="budget", suppress=SPARE_PREFILL)
+    for path, fix in [("job", "name its file"), ("cut.json", "record the profile again")]:
+        [finding] = proflint.check(path, exits=(1,))["findings"]
+        assert "partial" in finding["message"] and fix in finding["fix"]
+
+    for spared, other in [("prefill", "decode"), ("decode", "prefill")]:
+        suppress = [{**SPARE_PREFILL[0], "scope": spared}]
+        configure(proflint, budgets={"ops": {"mm": "1s"}}, select="budget", suppress=suppress)
+        [finding] = proflint.check("job/0.json", exits=(1,))["findings"]
+        assert finding["scope"] == other and "cannot be checked" in finding["message"]
 
 
 def test_no_budget_passes_on_a_partial_run(proflint):
