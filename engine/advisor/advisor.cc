@@ -12,6 +12,7 @@
 #include "engine/advisor/gates.h"
 #include "engine/advisor/merging.h"
 #include "engine/advisor/rule_book.h"
+#include "engine/advisor/rule_stamps.h"
 #include "engine/advisor/stale_rules.h"
 #include "engine/advisor/validation.h"
 #include "engine/advisor/verdicts.h"
@@ -77,8 +78,7 @@ std::vector<RuleStamp> StampsOf(const Rules& rules, const Checkers& checkers) {
   std::vector<RuleStamp> stamps;
   for (const Rule* rule : rules) {
     if (!stamps.empty() && stamps.back().id == rule->id) continue;
-    stamps.push_back({rule->id, rule->summary, rule->advice_key,
-                      HashOf(*rule, checkers.DigestOf(rule->checker))});
+    stamps.push_back(StampOf(*rule, checkers));
   }
   return stamps;
 }
@@ -105,12 +105,16 @@ class RuleAdvisor final : public Advisor {
       forks_ |= checkers.IsThirdParty(rule->checker);
     }
     rank_stamps_ = StampsOf(rank_rules_, checkers);
+    for (const auto& [id, rule] : book_->rules()) {
+      const bool selected = std::ranges::count(book_->selected(), &rule) > 0;
+      if (rule.built_in && !rule.job_scope && !selected) left_out_.push_back(id);
+    }
     return absl::OkStatus();
   }
 
   Advice AdviseRank(const TableSource& views, int rank, int threads) const override {
     const Recording recording(views);
-    Advice advice;
+    Advice advice{.left_out = left_out_};
     std::vector<Draft> drafts = Run(rank_rules_, recording, threads, advice);
     Fold(drafts, *book_, recording.step_ns, false);
     Order(drafts, *book_, recording.step_ns);
@@ -125,7 +129,7 @@ class RuleAdvisor final : public Advisor {
                    const TableSource& summaries) const override {
     const Recording recording(summaries);
     Advice advice{.diagnostics = book_->checkers().failures()};
-    for (const Diagnostic& each : book_->loosened_gates()) AddDiagnostic(advice, each);
+    for (const Diagnostic& each : book_->diagnostics()) AddDiagnostic(advice, each);
     if (book_->selected().empty()) {
       AddDiagnostic(advice,
                     {Severity::kWarning, "no rule ran: all that are selected are off or ignored"});
@@ -142,6 +146,7 @@ class RuleAdvisor final : public Advisor {
     AddUnchecked(ranks, recording, drafts);
     std::erase_if(drafts, [&](const Draft& each) { return Suppress(each, advice); });
     for (Draft& each : drafts) ApplyConfiguredSeverity(each);
+    CondenseUnchecked(drafts);
     Order(drafts, *book_, recording.step_ns);
     for (Draft& each : drafts) advice.findings.push_back(std::move(each.finding));
     return advice;
@@ -214,11 +219,8 @@ class RuleAdvisor final : public Advisor {
   void AddUnchecked(std::span<const RankSummary> ranks, const Recording& recording,
                     std::vector<Draft>& drafts) const {
     for (const RuleStamp& stamp : rank_stamps_) {
-      const Rule& rule = *book_->Find(stamp.id);
-      const auto is_stale = [&](const auto& rank) { return SkipIfStale(stamp, rank).has_value(); };
-      if ((!rule.built_in || rule.tuned) && Applies(rule, recording) &&
-          std::ranges::any_of(ranks, is_stale)) {
-        drafts.push_back(UncheckedFinding(rule));
+      if (auto draft = UncheckedFinding(*book_->Find(stamp.id), stamp, ranks, recording)) {
+        drafts.push_back(*std::move(draft));
       }
     }
   }
@@ -282,6 +284,7 @@ class RuleAdvisor final : public Advisor {
   Rules job_rules_;
   Rules without_checker_;
   std::vector<RuleStamp> rank_stamps_;
+  std::vector<std::string> left_out_;
   bool forks_ = false;
   mutable std::mutex mutex_;
   mutable std::map<const Rule*, std::string> given_up_;

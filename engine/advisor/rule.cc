@@ -6,7 +6,6 @@
 
 #include "absl/strings/ascii.h"
 #include "engine/model/status.h"
-#include "engine/model/text.h"
 
 namespace proflint {
 namespace {
@@ -152,28 +151,6 @@ absl::StatusOr<std::vector<Rule>> ParseRuleFile(const YamlFile& file) {
     }
   }
   return rules;
-}
-
-uint64_t HashOf(const Rule& rule, std::string_view checker_digest) {
-  std::string all;
-  const auto add = [&all](std::string_view text) { all.append(text).push_back('\0'); };
-  for (const std::string* text : {&rule.id, &rule.checker, &rule.query, &rule.claims}) add(*text);
-  for (const auto severity : {rule.severity.fixed, rule.severity.least, rule.severity.most}) {
-    add(severity ? NameOf(*severity) : "");
-  }
-  Words parameters;
-  for (const auto& [name, quantity, doc, node] : rule.parameters) {
-    const std::optional<double> number = AsNumber(quantity.value);
-    parameters.push_back(name + "=" + (number ? fmt::format("{}", *number) : quantity.written));
-  }
-  for (Words words : {parameters, rule.folds, rule.formats, rule.needs}) {
-    std::sort(words.begin(), words.end());
-    for (const std::string& word : words) add(word);
-    add("");
-  }
-  // A SQL rule's code is its query, so it outlasts an upgrade.
-  if (rule.checker != "sql") add(checker_digest);
-  return StableHash(all);
 }
 
 }  // namespace proflint

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -48,8 +49,9 @@ struct Rule {
   std::string pack;
   bool enabled = true;
   bool built_in = false;
-  bool tuned = false;         // An override sets its parameters.
-  SeverityPolicy configured;  // The team's word, which the reduce step applies last.
+  std::set<std::string> tuned;  // The parameters that an override sets.
+  bool made_auto = false;       // An override sets `severity: auto`.
+  SeverityPolicy configured;    // The team's word, which the reduce step applies last.
   const YamlNode* node = nullptr;
 
   std::string_view family() const { return std::string_view(id).substr(0, id.find('/')); }
@@ -62,9 +64,5 @@ SeverityPolicy ReadSeverityPolicy(const YamlNode& map, YamlReader& reader);
 // The value of a `rules` key.
 absl::StatusOr<std::vector<Rule>> ParseRules(const YamlNode* list);
 absl::StatusOr<std::vector<Rule>> ParseRuleFile(const YamlFile& file);
-
-// Of all that decides a rule's findings, which leaves out its wording. `checker_digest` stands for
-// the code of its checker.
-uint64_t HashOf(const Rule& rule, std::string_view checker_digest);
 
 }  // namespace proflint

@@ -11,6 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "engine/advisor/rule_folders.h"
 #include "engine/model/status.h"
+#include "engine/model/text.h"
 
 namespace proflint {
 namespace {
@@ -130,7 +131,16 @@ absl::Status RuleBook::ReadPack(const std::string& path, bool given) {
   for (const auto& [name, in_subfolder] : found) {
     const YamlFile*& file = files_by_real_path_[RealPath(name)];
     if (file == nullptr) {
-      ASSIGN_OR_RETURN(std::unique_ptr<YamlFile> yaml, ReadYaml(name));
+      ASSIGN_OR_RETURN(const std::string bytes, ReadYamlBytes(name));
+      auto parsed = ParseYaml(name, bytes);
+      if (in_subfolder && !parsed.ok() && !MentionsRules(bytes)) {
+        diagnostics_.push_back(
+            {Severity::kNote,
+             Printable(name) +
+                 " is passed over, since it is not valid YAML and shows no sign of rules"});
+        continue;
+      }
+      ASSIGN_OR_RETURN(std::unique_ptr<YamlFile> yaml, std::move(parsed));
       if (in_subfolder && !LooksLikeRules(*yaml)) continue;
       file = files_.emplace_back(std::move(yaml)).get();
       ASSIGN_OR_RETURN(std::vector<Rule> rules, ParseRuleFile(*file));

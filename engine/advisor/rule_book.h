@@ -46,8 +46,9 @@ class RuleBook {
   const Rule* Find(std::string_view id) const;
   // Those that are to run, in order of id. Budgets of one kind share an id.
   const std::vector<const Rule*>& selected() const { return selected_; }
-  // A warning for each gate that was asked for, and is ignored or made milder.
-  const std::vector<Diagnostic>& loosened_gates() const { return loosened_gates_; }
+  // Of each gate that was asked for and is ignored or made milder, and of each file in a pack that
+  // was passed over though it is not valid YAML.
+  const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
   // Whether it came from AdvisorOptions::rule_paths.
   bool IsGiven(const Rule& rule) const { return given_files_.contains(rule.node->file); }
   // Fails with the nearest name unless the pattern names some rule.
@@ -88,7 +89,7 @@ class RuleBook {
   std::map<std::string, Rule, std::less<>> rules_;
   std::deque<Rule> budgets_;
   std::vector<const Rule*> selected_;
-  std::vector<Diagnostic> loosened_gates_;
+  std::vector<Diagnostic> diagnostics_;
   Checkers checkers_;
 };
 

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <set>
 
 #include "absl/strings/ascii.h"
 #include "engine/advisor/config.h"
+#include "engine/io/encoding.h"
 #include "engine/io/folder.h"
 
 namespace proflint {
@@ -43,6 +45,13 @@ absl::StatusOr<std::vector<FoundYaml>> FindRuleFiles(const std::string& path) {
 bool LooksLikeRules(const YamlFile& file) {
   return std::ranges::any_of(file.documents, [](auto* map) { return map->Find("rules"); }) ||
          std::ranges::any_of(file.nodes, [](auto& map) { return map.Find("checker"); });
+}
+
+bool MentionsRules(std::string_view bytes) {
+  const std::string text = "\n" + DecodeText(bytes);
+  return std::ranges::any_of(
+      std::array{"\nrules", "\"rules\"", "checker:", "\"checker\""},
+      [&](const char* sign) { return text.find(sign) != std::string::npos; });
 }
 
 }  // namespace proflint

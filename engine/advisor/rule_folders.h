@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -21,5 +22,7 @@ absl::StatusOr<std::vector<FoundYaml>> FindRuleFiles(const std::string& path);
 // Whether a file is meant to hold rules, if with mistakes. Subfolders also hold other YAML, such
 // as the data of cases or the log of a plugin's build.
 bool LooksLikeRules(const YamlFile& file);
+// The same for a file that does not parse, such as a template.
+bool MentionsRules(std::string_view bytes);
 
 }  // namespace proflint

@@ -57,16 +57,21 @@ void ApplyOverride(const YamlNode& map, Rule& rule, YamlReader& reader) {
   const bool sets_severity = map.Find("severity") != nullptr;
   if (sets_severity) reader.Required(map, "the override", "severity");
   const SeverityPolicy policy = ReadSeverityPolicy(map, reader);
-  if (sets_severity && !policy.fixed) rule.severity = {};
+  if (sets_severity && !policy.fixed) {
+    rule.severity = {};
+    rule.made_auto = true;
+  }
   if (sets_severity || policy.least || policy.most) rule.configured = policy;
-  rule.tuned |= map.Find("params") != nullptr;
   OverrideParameters(map.Find("params"), rule.id, rule.parameters, reader);
+  for (const auto& [name, value] : reader.Entries(map.Find("params")))
+    rule.tuned.insert(name->text);
 }
 
 absl::Status SetParameter(Rule& rule, const AdvisorOptions::Parameter& wanted) {
   for (Parameter& parameter : rule.parameters) {
     if (parameter.name != wanted.name) continue;
     ASSIGN_OR_RETURN(parameter.quantity, ParseQuantity(wanted.value, parameter.quantity.type));
+    rule.tuned.insert(parameter.name);
     return absl::OkStatus();
   }
   return ErrorWithHelp(fmt::format("{} has no parameter \"{}\"", rule.id, wanted.name),
@@ -180,7 +185,7 @@ bool RuleBook::IsAskedFor(const Rule& rule, const AdvisorOptions& options) const
 }
 
 void RuleBook::AddGate(const Rule& gate, bool ignored) {
-  if (const auto warning = WarningIfLoosened(gate, ignored)) loosened_gates_.push_back(*warning);
+  if (const auto warning = WarningIfLoosened(gate, ignored)) diagnostics_.push_back(*warning);
   if (ignored) return;
   if (IsBudget(gate)) {
     AddBudgets(gate);

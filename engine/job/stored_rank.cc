@@ -212,10 +212,11 @@ void Store(const Advice& advice, stored::Rank& to) {
     out.set_severity(Store(diagnostic.severity));
     out.set_message(diagnostic.message);
   }
+  for (const std::string& id : advice.left_out) to.add_left_out(id);
 }
 
 Advice RestoreAdvice(const stored::Rank& from) {
-  Advice advice;
+  Advice advice{.left_out = {from.left_out().begin(), from.left_out().end()}};
   for (const stored::Finding& each : from.findings()) advice.findings.push_back(Restore(each));
   for (const stored::Skipped& each : from.skipped()) {
     advice.skipped.push_back({each.rule(), each.reason()});
@@ -249,6 +250,7 @@ void StoreRank(const MappedRank& rank, stored::Rank& to) {
     stored::Rule& out = *to.add_rules();
     out.set_id(rule.id);
     out.set_hash(rule.hash);
+    out.set_team_hash(rule.team_hash);
   }
 }
 
@@ -265,7 +267,7 @@ std::optional<MappedRank> RestoreRank(const stored::Rank& from) {
     summary.tables.Put(std::string(view.name), *std::move(table));
   }
   for (const stored::Rule& rule : from.rules()) {
-    summary.rules.push_back({.id = rule.id(), .hash = rule.hash()});
+    summary.rules.push_back({.id = rule.id(), .hash = rule.hash(), .team_hash = rule.team_hash()});
   }
   const Table& profile = *summary.tables.Find("profile");
   const bool cut_off = profile.rows() > 0 && profile["cut_off"].Int(0) == 1;

@@ -87,13 +87,15 @@ struct Advice {
   std::vector<Skipped> skipped;
   std::vector<OverviewVerdict> verdicts;
   std::vector<Diagnostic> diagnostics;
+  std::vector<std::string> left_out;  // Of a rank: the built-in rules that were not selected.
 };
 
 struct RuleStamp {
   std::string id;
   std::string summary;
   std::string advice_key;
-  uint64_t hash = 0;  // Of all that decides the rule's findings.
+  uint64_t hash = 0;       // Of all that decides the rule's findings.
+  uint64_t team_hash = 0;  // Of the team's part in that, which no upgrade changes; 0 if none.
 };
 
 // All that the map step keeps of one rank. It owns its tables.

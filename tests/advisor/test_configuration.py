@@ -151,7 +151,26 @@ def test_rule_files_in_subfolders_run_once_and_other_files_are_passed_over(profl
     assert "t/deep" in proflint.run("rules", "list").stdout
 
 
-@pytest.mark.parametrize("text", ["rule: [{checker: sql}]", "- checker: sql", "rules: 1", "a: ["])
+def test_a_template_in_a_subfolder_is_passed_over_with_a_note(proflint):
+    proflint.write("perf/a.yaml", pack(rule("top")))
+    proflint.write("perf/ci/helm.yaml", "a: {{ .Values.x }}\n- b")
+    report = run(proflint, "--rules", "perf")
+    assert ours(report) == ["t/top"]
+    assert any("helm.yaml is passed over" in each["message"] for each in report["diagnostics"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "rule: [{checker: sql}]",
+        "- checker: sql",
+        "rules: 1",
+        "rules: [",
+        "rules\n- a: b",
+        '{"rules": [',
+        "rule: [{checker: sql",
+    ],
+)
 def test_a_mistaken_rule_file_in_a_subfolder_is_not_passed_over(proflint, text):
     proflint.write("perf/a.yaml", pack(rule("top")))
     proflint.write("perf/team/b.yaml", text)

@@ -3,6 +3,7 @@
 import re
 import shutil
 
+import pytest
 from support.command import ROOT, Proflint
 from support.jobs import cpu_job
 from support.rules import busy_trace, configure, outline, rule, saves
@@ -52,7 +53,51 @@ def test_a_teams_rule_that_is_new_or_changed_does_not_pass_unchecked(proflint):
     assert list(skipped(report)) == ["t/new", "t/other-format", "t/tightened"]
 
 
+def unchecked(report):
+    return [each["rule"] for each in report["findings"] if each["subject"] == "(not checked)"]
+
+
+def tuned(share):
+    return {"input/no-workers": {"params": {"min_share": share}}}
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ({"overrides": tuned("99%")}, {}),
+        ({"overrides": tuned("99%")}, {"overrides": tuned("2%")}),
+        ({"ignore": "input"}, {}),
+        ({"select": "budget"}, {}),
+    ],
+)
+def test_what_a_team_has_switched_on_since_does_not_pass(proflint, then, now):
+    configure(proflint, **then)
+    take_snapshot(proflint, cpu_job(loading=9000))
+    assert unchecked(proflint.check("old.snapshot")) == []
+    configure(proflint, **now)
+    proflint.run("snapshot", "old.snapshot", "-o", "merged.snapshot")
+    for path in ("old.snapshot", "merged.snapshot"):
+        assert len(unchecked(proflint.check(path, exits=(1,)))) == 1
+    assert unchecked(proflint.check("old.snapshot", "--select=input/no-workers", exits=(1,)))
+    assert unchecked(proflint.check("t.json", "--baseline=old.snapshot")) == []
+
+
+def test_a_rule_that_lacks_its_data_is_not_missed(proflint):
+    configure(proflint, select="compute")
+    take_snapshot(proflint, busy_trace())
+    configure(proflint, select="t", rules=[rule("a", severity="error", needs=["device"])])
+    proflint.check("old.snapshot", exits=(0,))
+
+
+def test_a_snapshot_without_checkers_digests_knows_a_threshold_again(proflint):
+    old = ROOT / "tests/job/version1.snapshot"
+    for share, expected in [("5%", []), ("2%", ["input/no-workers"])]:
+        configure(proflint, overrides=tuned(share))
+        assert unchecked(proflint.check(old)) == expected
+
+
 def test_a_built_in_checker_is_known_by_its_sources_and_not_its_bytes(proflint):
+    configure(proflint, overrides=tuned("2%"))
     take_snapshot(proflint, cpu_job(loading=9000))
     copy = proflint.folder / "installation"
     for part in ("bin", "lib/proflint", "share/proflint"):
@@ -66,5 +111,7 @@ def test_a_built_in_checker_is_known_by_its_sources_and_not_its_bytes(proflint):
 
     [digest] = re.findall(rb"\b[0-9a-f]{64}\b", built)
     plugin.write_bytes(built.replace(digest, digest[::-1]))
-    changed = [id for id, why in skipped(other.check("old.snapshot")).items() if "changed" in why]
+    report = other.check("old.snapshot")
+    changed = [id for id, why in skipped(report).items() if "changed" in why]
     assert "input/no-workers" in changed and "compute/hot-op" not in changed
+    assert unchecked(report) == []

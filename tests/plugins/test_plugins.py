@@ -118,6 +118,17 @@ def test_a_plugin_that_does_not_load_costs_only_its_own_rules(proflint, how, wor
     assert fired == ["sql"] and words in error
 
 
+def test_a_snapshot_notices_a_plugin_that_was_rebuilt_with_other_code(proflint):
+    rules = proflint.write("t.yaml", pack(uses("odd", "a", severity="error")))
+    flags = ("--plugin", build(proflint), "--rules", rules, "--select=t")
+    proflint.run("snapshot", proflint.write("t.json", busy_trace()), *flags, "-o", "saved")
+    build(proflint)
+    proflint.check("saved", *flags, exits=(0,))
+    build(proflint, "good(host, run, 0)")
+    [finding] = proflint.check("saved", *flags, exits=(1,))["findings"]
+    assert "cannot be checked" in finding["message"]
+
+
 def test_a_file_that_is_no_plugin_is_named(proflint):
     proflint.write("text.so", "text")
     for name in ("text.so", "absent.so", compile_plugin(proflint, "int other;")):
