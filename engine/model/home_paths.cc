@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <vector>
@@ -82,23 +83,38 @@ bool HoldsHomes(std::string_view folder) {
   return word == "home" || word == "homes" || word == "users" || word == "u";
 }
 
-// Large sites spread their users: /home/users/NAME, /home1/01234/NAME, /global/homes/n/NAME.
+// Of a directory service: "CORP", "ad.corp.com". Users are named "alice.li", "AB1234",
+// "al@corp.com".
+bool IsDomain(std::string_view name) {
+  constexpr std::array kEndings = {".com", ".org",   ".net",  ".edu",      ".gov",
+                                   ".lan", ".local", ".corp", ".internal", ".ac.uk"};
+  if (name.size() > 1 && std::ranges::all_of(name, absl::ascii_isupper)) return true;
+  return name.find('@') == std::string_view::npos &&
+         std::ranges::any_of(kEndings, [&](auto end) { return name.ends_with(end); });
+}
+
+// Large sites spread their users: /home/users/NAME, /home1/01234/NAME, /home/n/NAME,
+// /home/DOMAIN/NAME.
 bool SpreadsHomes(std::string_view path, const Part& folder, const Part& next) {
   const std::string_view name = folder.name;
   if (name == "users") return true;
-  if (path.starts_with("/home/") || !next.is_folder) return false;
-  return name.size() == 1 ? next.name.starts_with(name)
-                          : std::ranges::all_of(name, absl::ascii_isdigit);
+  if (!next.is_folder) return false;
+  if (name.size() == 1) return next.name.starts_with(name);
+  if (std::ranges::all_of(name, absl::ascii_isdigit)) return !path.starts_with("/home/");
+  return IsDomain(name) && path.substr(0, folder.end - name.size()).ends_with("/home/");
 }
 
-// Windows allows "C:\Users\First Last\".
-size_t EndOfWindowsName(std::string_view path, const Part& user) {
+// Windows allows "C:\Users\First Last\", which WSL shows as "/mnt/c/Users/First Last/". With no
+// drive to go by, only capitals tell the name from a sentence that goes on to another path.
+size_t EndOfNameWithSpaces(std::string_view path, const Part& user, bool on_drive) {
   const std::string_view rest = path.substr(user.end, kLongestNameWithSpaces);
   const auto end = std::ranges::find_if_not(
       rest, [](char byte) { return byte == ' ' || byte == '\'' || IsInName(byte); });
   const bool goes_on =
       end != rest.end() && IsSeparator(*end) && end != rest.begin() && end[-1] != ' ';
-  return user.end + (goes_on ? end - rest.begin() : 0);
+  const auto starts_small = [](char a, char b) { return a == ' ' && absl::ascii_islower(b); };
+  const bool is_name = on_drive || std::adjacent_find(rest.begin(), end, starts_small) == end;
+  return user.end + (goes_on && is_name ? end - rest.begin() : 0);
 }
 
 // The length of the home that an absolute path starts with, judged by its layout; or 0.
@@ -118,7 +134,8 @@ size_t UsualHome(std::string_view path, bool on_drive) {
     const bool is_node = absl::ascii_isupper(parts[user].name.front()) &&
                          (parts[at].name == "u" || parts[at].name == "users") && !on_drive;
     if ((at > 0 && is_file) || is_node) return 0;
-    return on_drive ? EndOfWindowsName(path, parts[user]) : parts[user].end;
+    const bool allows_spaces = on_drive || parts[at].name == "Users";
+    return allows_spaces ? EndOfNameWithSpaces(path, parts[user], on_drive) : parts[user].end;
   }
   return 0;
 }
@@ -153,6 +170,21 @@ bool EndsWithDrive(std::string_view before) {
          PathCanFollow(before.substr(0, before.size() - 2));
 }
 
+// Some tools name a temporary folder after the user.
+std::string WithoutUserInTemporaryFolders(std::string text) {
+  for (const std::string_view prefix : {"/torchinductor_", "/pytest-of-"}) {
+    for (size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;) {
+      at += prefix.size();
+      const std::string name = text.substr(at, EndOfName(text, at) - at);
+      const bool is_folder = text[at + name.size()] == '/' || name.find('.') == std::string::npos;
+      // "torchinductor_cache" is the usual choice of those who set the folder themselves.
+      if (is_folder && !name.empty() && !name.starts_with("cache"))
+        text.replace(at, name.size(), "USER");
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string WithoutHome(std::string_view text) {
@@ -171,7 +203,7 @@ std::string WithoutHome(std::string_view text) {
     hidden += length > 0 ? '~' : text.front();
     text.remove_prefix(std::max<size_t>(length, 1));
   }
-  return hidden.append(text);
+  return WithoutUserInTemporaryFolders(std::move(hidden.append(text)));
 }
 
 bool MatchesInAnyHome(const std::string& glob, const std::string& text) {

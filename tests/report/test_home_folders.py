@@ -46,7 +46,13 @@ def unpacked(snapshot):
         (r"c:\\users\\Al O Neil\\a.py", r"~\\a.py"),
         ("/mnt/c/Users/al/a /private/home/al/a", "~/a ~/a"),
         ("/home1/01234/al/a /global/homes/a/al/a /home/users/al/a", "~/a ~/a ~/a"),
-        ("/home/u/utils/a.py", "~/utils/a.py"),
+        ("/home/a/al/a /home/u/src/a /home/1234/src/a", "~/a ~/src/a ~/src/a"),
+        ("/home/CORP/al/a /home/ad.corp.com/al/a /home/al@corp.com/src/a", "~/a ~/a ~/src/a"),
+        ("/home/al.li/src/a /home/AB12/src/a /Users/AL/src/a", "~/src/a ~/src/a ~/src/a"),
+        ("/mnt/c/Users/Al O'Neil/a /Users/Bob Al/a", "~/a ~/a"),
+        ("/Users/al holds src/a", "~ holds src/a"),
+        ("/tmp/torchinductor_al.li/c/a.py", "/tmp/torchinductor_USER/c/a.py"),
+        ("in /tmp/pytest-of-al.", "in /tmp/pytest-of-USER."),
         ("../../home/al/a", "../../~/a"),
         (f"-I{OWN}/a {OWN}2/a", f"-I~/a {OWN}2/a"),
         *(
@@ -54,6 +60,7 @@ def unpacked(snapshot):
             for same in (
                 "src/home/views/a.py ./users/b/c ~/x/home/y/z",
                 "/attention/u/MatMul jit(step)/root/dot",
+                "/tmp/torchinductor_cache/a.py /src/torchinductor_utils.py",
                 "https://example.org/users/al/a",
                 "/layer/root/Conv /rooted/a /srv/app/users/models.py /home",
             )
@@ -62,7 +69,8 @@ def unpacked(snapshot):
 )
 def test_what_counts_as_a_home(proflint, monkeypatch, text, hidden):
     monkeypatch.setenv("HOME", OWN + "/")
-    [finding] = advise(proflint, rule("a", f"SELECT '{text}' AS subject"))["findings"]
+    quoted = text.replace("'", "''")
+    [finding] = advise(proflint, rule("a", f"SELECT '{quoted}' AS subject"))["findings"]
     assert finding["subject"] == hidden
 
 
