@@ -137,8 +137,7 @@ absl::Status Replace(const fs::path& path, const OutputFile::Fill& fill) {
 
 }  // namespace
 
-absl::StatusOr<OutputFile> OutputFile::Claim(std::string path, Replaceable replaceable,
-                                             std::span<const std::string> inputs) {
+absl::Status CheckIsNoInput(const std::string& path, std::span<const std::string> inputs) {
   std::error_code absent;
   for (const std::string& input : inputs) {
     if (!fs::is_regular_file(TargetOf(path), absent)) break;
@@ -146,6 +145,12 @@ absl::StatusOr<OutputFile> OutputFile::Claim(std::string path, Replaceable repla
       return Refusal(path, "this is an input", "write to another file");
     }
   }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<OutputFile> OutputFile::Claim(std::string path, Replaceable replaceable,
+                                             std::span<const std::string> inputs) {
+  RETURN_IF_ERROR(CheckIsNoInput(path, inputs));
   OutputFile file(std::move(path), std::move(replaceable));
   RETURN_IF_ERROR(file.CheckContent());
   return file;

@@ -18,12 +18,15 @@ struct Replaceable {
   size_t most_bytes = size_t{64} << 10;
 };
 
+// Fails if `path` is one of `inputs`, in which "-" is stdin.
+absl::Status CheckIsNoInput(const std::string& path, std::span<const std::string> inputs);
+
 // The only way to write a file, so that no output can take the place of what a user would miss.
 // Errors name the path.
 class OutputFile {
  public:
-  // Changes nothing, so call it before the long work. Fails if `path` is one of `inputs`, in which
-  // "-" is stdin, or holds anything that is not replaceable.
+  // Changes nothing, so call it before the long work. Fails if `path` is one of `inputs`, or
+  // holds anything that is not replaceable.
   static absl::StatusOr<OutputFile> Claim(std::string path, Replaceable replaceable,
                                           std::span<const std::string> inputs);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "absl/strings/str_replace.h"
 #include "proto/tensorflow/advice.pb.h"
 #include "proto/tensorflow/overview_page.pb.h"
 
@@ -14,9 +15,11 @@ namespace {
 // How each report starts. When a format's start changes, keep the old one: such files stay around.
 constexpr auto kStarts = std::to_array<const char*>({
     // text: "FILE: PyTorch, 5 steady steps of 120 ms", which may be wrapped; and that of `diff`.
-    R"((.+\n){0,8}.*:\s[\w ]+,\s(.+\n){0,4}.*)"
+    R"((.+\n)*.*:\s[\w ]+,\s(.+\n){0,4}.*)"
     R"((steps?\sof\s[\d.]+\s[num]?s|as\sone\sstep|no\stimed\ssteps)\n\n)",
-    R"((.+\n){1,8}  step  [\d.]+ [num]?s -> )",
+    R"((.+\n)+  step  [\d.]+ [num]?s -> )",
+    // `diff` where a run has no step to show.
+    R"(Neither\srun\shas\ssteps,|This\srun\scannot\sbe\scompared\s)",
     // json
     R"(\{\n  "schema": \d+,(\n.*){0,8}\n  "verdict": )",
     // markdown
@@ -33,7 +36,7 @@ constexpr auto kStarts = std::to_array<const char*>({
     R"(\[(\]\n$|\n  \{\n    "type": "issue",\n    "check_name": ))",
     // advice. All of the text counts, since tfprof's advisor options start alike.
     R"((checkers \{\n  key: .*\n  value \{\n(    reports: .*\n)*  \}\n\}\n)+$)",
-    R"(\{\n "checkers": \{\n)",
+    R"(\{(\}\n$|\n "checkers": \{\n))",
     // overview
     R"(input_analysis \{\n|\{\n "input_analysis": \{\n)",
     // tfprof's views, and its advice.
@@ -68,7 +71,9 @@ bool IsBinaryOverview(std::string_view content) {
 }  // namespace
 
 bool IsEarlierReport(std::string_view content) {
-  return std::ranges::any_of(kStarts, [&](auto start) { return StartsLike(content, start); }) ||
+  // A checkout may have changed the line ends.
+  const std::string text = absl::StrReplaceAll({content.data(), content.size()}, {{"\r\n", "\n"}});
+  return std::ranges::any_of(kStarts, [&](auto start) { return StartsLike(text, start); }) ||
          IsBinaryAdvice(content) || IsBinaryOverview(content);
 }
 

@@ -75,6 +75,14 @@ def test_an_empty_file_and_an_earlier_output_are_replaced(proflint, writer):
         assert out.stat().st_size > 0
 
 
+def pairs_of_each_outcome(proflint):
+    proflint.write("quick.json", cpu_job(loading=500))
+    cut = proflint.write("cut " * 60, cpu_job(loading=9000).to_bytes()[:-300])
+    others = ("run.json", "quick.json", cut, "graph")
+    pairs = [pair for other in others for pair in (("run.json", other), (other, "run.json"))]
+    return [*pairs, ("graph", "graph")]
+
+
 def test_every_report_is_known_again(proflint):
     said = proflint.error("check", "run.json", "--output=what=x")
     formats = re.search("one of (.*)", said)[1].split(", ")
@@ -83,10 +91,20 @@ def test_every_report_is_known_again(proflint):
         f"--output={form}={form}.{end}" for form in ("advice", "overview") for end in ("pb", "json")
     ]
     long_name = proflint.write("a b/" + "long" * 60, cpu_job(steps=1))
-    for args in (["run.json"], ["graph"], [long_name], ["run.json", "--baseline=run.json"]) * 2:
+    runs = [["run.json"], ["graph"], [long_name], ["run.json", "--select=budget"]]
+    runs += [[now, "--baseline", base] for base, now in pairs_of_each_outcome(proflint)]
+    for args in runs * 2:
         proflint.run("check", *args, *outputs)
-    for form in ("text", "markdown", "json"):
-        proflint.write("d", proflint.run("diff", "run.json", "run.json", "--format", form).stdout)
+    for form in formats:
+        report = (proflint.folder / f"{form}.pbtxt").read_bytes()
+        proflint.write(f"{form}.pbtxt", report.replace(b"\n", b"\r\n"))
+    proflint.run("check", "run.json", *outputs)
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "json"])
+def test_every_diff_is_known_again(proflint, form):
+    for pair in pairs_of_each_outcome(proflint):
+        proflint.write("d", proflint.run("diff", *pair, "--format", form).stdout)
         proflint.run("check", "run.json", "--output=html=d")
 
 
@@ -122,6 +140,9 @@ def test_outputs_may_lie_beside_the_profile(proflint):
 def test_an_empty_input_is_kept(proflint):
     proflint.write("proflint.yaml", "")
     refusal(proflint, "check run.json --output=json=proflint.yaml")
+    for writer in ("tfprof text", "tfprof advice", "pprof", "profile"):
+        assert "is an input" in refusal(proflint, WRITERS[writer].format("proflint.yaml"))
+    refusal(proflint, "tfprof --graph_path=graph", stdin=b"op -output file:outfile=proflint.yaml\n")
     proflint.write("log", "")
     refusal(proflint, "tfprof op --graph_path=graph --op_log_path=log --dump_to_file=log")
 

@@ -15,6 +15,7 @@
 #include "engine/tfprof/outputs.h"
 #include "proflint/tfprof.h"
 #include "tools/proflint/commands.h"
+#include "tools/proflint/outputs.h"
 #include "tools/proflint/terminal.h"
 #include "tools/proflint/tfprof_prompt.h"
 
@@ -158,6 +159,8 @@ class Session {
     for (const char* flag : {"graph_path", "op_log_path", "profile_path", kAdvisorOptions}) {
       inputs_.push_back(request.flags.at(flag));
     }
+    inputs_ = InputsOf(inputs_, {});
+    RETURN_IF_ERROR(CheckIsNoInput(request.flags.at("write_profile"), inputs_));
     ASSIGN_OR_RETURN(const std::optional<OutputFile> file, Claim(request));
     if (file) RETURN_IF_ERROR(file->CheckApartFrom(request.flags.at("write_profile")));
     ASSIGN_OR_RETURN(const bool derives,
@@ -185,6 +188,8 @@ class Session {
     if (request.command == "help") return WriteStdout(kHelp);
     if (request.command == "advise") return Advise(request);
     const std::optional<tfprof::View> view = tfprof::ParseView(request.command);
+    // The library knows only the inputs that it has read.
+    if (view) RETURN_IF_ERROR(Claim(request).status());
     return Print(view ? stats_.Render(*view, request.options)
                       : tfprof::DescribeOptions(request.options));
   }
