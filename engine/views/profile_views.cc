@@ -31,7 +31,7 @@ bool HasDetail(const Profile& profile, Detail key) {
 // The job step, which sees all ranks, adds the other reasons for a run to be partial.
 std::string CutFile(const Profile& profile) {
   if (!profile.cut_off) return "";
-  return profile.source.substr(profile.source.rfind('/') + 1) + " is cut short";
+  return profile.source.substr(profile.source.rfind('/') + 1) + " is incomplete";
 }
 
 Intervals SteadyWindows(const StepPlan& plan) {

@@ -99,5 +99,5 @@ def test_a_partial_baseline_gates_nothing(proflint):
     proflint.run("snapshot", proflint.write("cut.json", cpu_job().to_bytes()[:-200]), "-o", "cut")
     for baseline in ("cut.json", "cut"):
         said = proflint.check("t.json", "--baseline", baseline, exits=(1,))["comparison"]["verdict"]
-        assert "the baseline is partial, since cut.json is cut short" in said
+        assert "the baseline is partial, since cut.json is incomplete" in said
         proflint.run("diff", baseline, "t.json", exits=(0,))

@@ -63,7 +63,7 @@ def test_one_file_named_alone_is_judged_as_that_rank(proflint):
 def test_one_cut_file_makes_the_run_partial(proflint):
     write_ranks(proflint, "job", [0], 2)
     cut = proflint.write("job/r1.json", rank_of(1, 2).to_bytes()[:-200])
-    assert why_partial(proflint, cut) == why_partial(proflint, "job") == "r1.json is cut short"
+    assert why_partial(proflint, cut) == why_partial(proflint, "job") == "r1.json is incomplete"
 
 
 @pytest.mark.parametrize("into_header", [0, 100])

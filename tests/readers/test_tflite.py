@@ -188,7 +188,7 @@ def test_cells_that_left_their_headings_are_not_read(proflint):
 
 def test_a_log_that_ends_before_its_last_profile_is_partial(proflint):
     saved = proflint.write("two.log", "\n".join([*log(), *log()[:2]]))
-    assert proflint.value("SELECT partial FROM profile", saved) == "two.log is cut short"
+    assert proflint.value("SELECT partial FROM profile", saved) == "two.log is incomplete"
 
 
 def test_a_log_that_ends_before_its_last_totals_is_partial(proflint):

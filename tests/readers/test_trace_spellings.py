@@ -83,7 +83,7 @@ def test_json_lines(proflint, producer):
     for text in (lines, lines.rstrip(), "\n" + lines.replace("\n", "\r\n\r\n")):
         assert read(proflint, text) == whole
     assert read(proflint, lines.replace("\n", ",\n")) == whole
-    assert read(proflint, lines[:-20])[0][0][2] == "t.json is cut short"
+    assert read(proflint, lines[:-20])[0][0][2] == "t.json is incomplete"
 
 
 def test_a_line_that_is_no_event_is_the_header(proflint):
