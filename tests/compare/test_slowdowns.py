@@ -89,7 +89,7 @@ def test_few_steps_pass_only_if_they_are_no_slower(proflint, steps, base_steps, 
 
 
 def scripted(lengths, wait=None):
-    """Steps of these lengths in ms, spread over ten operators. `wait(trace, at, step)` adds time."""
+    """Steps of these lengths in ms, over ten operators. `wait(trace, at, step)` adds time."""
     trace, now = Trace(), 0
     for step, length in enumerate(lengths):
         start = now
