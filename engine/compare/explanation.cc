@@ -49,7 +49,7 @@ std::string VerdictOf(const Judgement& found, const Tolerance& tolerance, std::s
   }
   if (found.outcome == kSame)
     return fmt::format("No change beyond noise: the {} takes {}.", step, times);
-  const std::string text = fmt::format("The {} {}: {}.", step, change, times);
+  std::string text = fmt::format("The {} {}: {}.", step, change, times);
   if (found.outcome != kMachineSlower) return text;
   return text + " The work is the same, and the machine explains it: " +
          (found.calibration > 1
