@@ -91,8 +91,9 @@ def test_a_rule_that_lacks_its_data_is_not_missed(proflint):
 
 def test_a_snapshot_without_checkers_digests_knows_a_threshold_again(proflint):
     old = ROOT / "tests/job/version1.snapshot"
-    for share, expected in [("5%", []), ("2%", ["input/no-workers"])]:
-        configure(proflint, overrides=tuned(share))
+    unchanged = "steps/slowdown"
+    for steps, expected in [(10, []), (5, [unchanged])]:
+        configure(proflint, overrides={unchanged: {"params": {"min_steps": steps}}})
         assert unchecked(proflint.check(old)) == expected
 
 
