@@ -21,7 +21,7 @@ constexpr auto kAmounts = std::to_array<std::pair<double Work::*, std::string_vi
 });
 // Of the operators' time, the part whose work may differ between runs of one program.
 constexpr double kMostUnlikeShare = 0.1;
-// Machines of one pool differ by less. A run that is slower still is stale, or was disturbed.
+// Machines of one pool differ by less. A run that is slower still, with no stalls, is stale.
 constexpr double kMostSpread = 2;
 
 const Table& ProfileOf(const Report& run) { return *run.tables.Find("profile"); }
@@ -191,8 +191,9 @@ std::vector<std::string> KeepAlike(std::vector<Report>& baseline, const Report& 
   });
   const auto step_ns = [](const Run& run) { return run.measures.step.ns(); };
   const double fastest_ns = step_ns(*std::ranges::min_element(runs, {}, step_ns));
-  leave_out("taking over twice as long as the fastest",
-            [&](const Run& run) { return step_ns(run) > kMostSpread * fastest_ns; });
+  leave_out("taking over twice as long as the fastest", [&](const Run& run) {
+    return step_ns(run) > kMostSpread * fastest_ns && !run.measures.stalled;
+  });
 
   baseline.clear();
   for (Run& run : runs) baseline.push_back(std::move(run.report));

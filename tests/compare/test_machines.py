@@ -82,6 +82,11 @@ def test_a_baseline_run_that_was_slow_in_one_part_says_nothing_of_the_machine(pr
     assert outcome(proflint, cpu_job(2, **slow), cpu_job(), cpu_job(1, **slow)) == "slower"
 
 
+def test_baseline_runs_on_a_busy_host_excuse_a_host_as_busy(proflint):
+    now, *busy = (time_sliced(cpu_job(seed, 12), seed, 3000, 6000) for seed in range(3))
+    assert outcome(proflint, now, cpu_job(7), cpu_job(8), *busy) == "machine_slower"
+
+
 def test_baseline_runs_on_this_cpu_are_preferred(proflint):
     runs = cpu_job(speed=1.5, **on("old", 1)), cpu_job(**on("new", 1))
     assert outcome(proflint, cpu_job(1, speed=1.5, **on("new", 1)), *runs) == "slower"
