@@ -10,6 +10,10 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# Most of a file's compile time goes on the library headers, which a batch of files reads once.
+# So names in a folder's unnamed namespaces must differ from file to file.
+option(CMAKE_UNITY_BUILD "Compile each folder's sources in batches" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 10 CACHE STRING "Sources in a batch")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
@@ -22,6 +26,8 @@ add_compile_options(-fwrapv)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 reports these inside std::string and std::optional when it optimises (bugs 105329, 80635).
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  # In a batch it takes each source for a header.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
 endif()
 if(PROFLINT_WERROR)
   add_compile_options(-Werror)

@@ -1,4 +1,4 @@
-"""Runs clang-tidy on the given sources, skipping those that passed with the same inputs."""
+"""Runs clang-tidy on the batches that hold the given sources, unless they passed as they are."""
 
 import argparse
 import hashlib
@@ -11,7 +11,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
-TIDY = ("clang-tidy-22", "--quiet", f"-p={BUILD}", "--extra-arg=-w")
+BATCHES_INCLUDE_SOURCES = "--checks=-bugprone-suspicious-include"
+TIDY = ("clang-tidy-22", "--quiet", f"-p={BUILD}", "--extra-arg=-w", BATCHES_INCLUDE_SOURCES)
 
 
 @cache
@@ -56,14 +57,15 @@ def main() -> int:
     stamps = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         source = Path(entry["file"])
-        if source in wanted:
+        read = [path for path in includes.get(source, [source]) if "Unity" not in path.parts]
+        if any(path in wanted and path.suffix in {".c", ".cc"} for path in read):
             command = entry["command"].replace(str(ROOT), "").encode()
-            contents = b"".join(map(digest, includes.get(source, [source])))
+            contents = b"".join(map(digest, read))
             stamps[source] = args.cache / hashlib.sha256(settings + command + contents).hexdigest()
 
     with ThreadPoolExecutor(args.jobs) as pool:
         failed = list(pool.map(partial(passes, stamps), stamps)).count(False)
-    print(f"clang-tidy: {len(stamps)} files, {failed} with findings")
+    print(f"clang-tidy: {len(stamps)} batches, {failed} with findings")
     return 1 if failed else 0
 
 

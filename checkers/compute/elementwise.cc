@@ -82,7 +82,7 @@ class ChainFinder {
   std::vector<Chain> chains_;
 };
 
-std::string Spell(const Timeline& timeline, const Chain& chain) {
+std::string SpellChain(const Timeline& timeline, const Chain& chain) {
   constexpr size_t kMostNamed = 6;
   std::string text;
   for (size_t place = 0; place < std::min(kMostNamed, chain.pieces.size()); ++place) {
@@ -114,8 +114,9 @@ void CheckUnfusedElementwise(const Run& run) {
   if (total_ns <= 0 || compute.Share(work) < run.Share("share")) return;
   Finding finding = compute.Faster(work, std::min(run.Share("removed"), 1 - fused_ns / total_ns),
                                    EventSet(timeline, std::move(starts)));
-  AddValues(finding,
-            {{"chain", Spell(timeline, *std::ranges::max_element(chains, {}, &Chain::dur_ns))}});
+  AddValues(
+      finding,
+      {{"chain", SpellChain(timeline, *std::ranges::max_element(chains, {}, &Chain::dur_ns))}});
   // A graph's executor runs unrelated operators back to back, so without shapes a chain is a guess.
   if (timeline.facts().framework == "tensorflow" && !timeline.facts().has_shapes)
     finding.most_severity = Severity::kNote;

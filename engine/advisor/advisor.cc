@@ -9,16 +9,16 @@
 
 #include "engine/advisor/evaluation.h"
 #include "engine/advisor/folding.h"
-#include "engine/advisor/gates.h"
 #include "engine/advisor/merging.h"
 #include "engine/advisor/rule_book.h"
 #include "engine/advisor/rule_stamps.h"
 #include "engine/advisor/stale_rules.h"
 #include "engine/advisor/validation.h"
 #include "engine/advisor/verdicts.h"
-#include "engine/model/home_paths.h"
-#include "engine/model/status.h"
-#include "engine/model/text.h"
+#include "engine/base/home_paths.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+#include "engine/rules/gates.h"
 
 namespace proflint {
 namespace {

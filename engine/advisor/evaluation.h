@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "engine/advisor/checkers.h"
 #include "engine/advisor/needs.h"
-#include "engine/advisor/rule.h"
+#include "engine/host/checkers.h"
 #include "engine/model/finding.h"
+#include "engine/rules/rule.h"
 
 namespace proflint {
 

@@ -7,7 +7,7 @@
 #include <set>
 #include <tuple>
 
-#include "engine/advisor/gates.h"
+#include "engine/rules/gates.h"
 
 namespace proflint {
 namespace {

@@ -9,9 +9,9 @@
 #include <filesystem>
 
 #include "absl/strings/str_split.h"
-#include "engine/advisor/rule_folders.h"
-#include "engine/model/status.h"
-#include "engine/model/text.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
+#include "engine/rules/rule_folders.h"
 
 namespace proflint {
 namespace {

@@ -12,9 +12,9 @@
 
 #include "absl/status/statusor.h"
 #include "engine/advisor/advisor.h"
-#include "engine/advisor/checkers.h"
-#include "engine/advisor/config.h"
-#include "engine/advisor/rule.h"
+#include "engine/host/checkers.h"
+#include "engine/rules/config.h"
+#include "engine/rules/rule.h"
 
 namespace proflint {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 
 namespace proflint {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include "engine/advisor/checkers.h"
-#include "engine/advisor/rule.h"
+#include "engine/host/checkers.h"
 #include "engine/model/finding.h"
+#include "engine/rules/rule.h"
 
 // How a snapshot knows a rule again. Users commit these hashes, so what goes into them is fixed.
 namespace proflint {

@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "absl/strings/str_split.h"
-#include "engine/advisor/gates.h"
 #include "engine/advisor/rule_book.h"
-#include "engine/model/status.h"
+#include "engine/base/status.h"
+#include "engine/rules/gates.h"
 
 namespace proflint {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_join.h"
 #include "engine/advisor/needs.h"
-#include "engine/model/status.h"
+#include "engine/base/status.h"
 #include "engine/views/views.h"
 
 namespace proflint {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 
 namespace proflint {
 namespace {

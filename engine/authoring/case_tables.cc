@@ -7,8 +7,8 @@
 #include <map>
 
 #include "engine/authoring/case_timeline.h"
+#include "engine/base/status.h"
 #include "engine/job/loaded_run.h"
-#include "engine/model/status.h"
 #include "engine/views/views.h"
 
 namespace proflint {

@@ -3,10 +3,10 @@
 #include <deque>
 #include <map>
 
+#include "engine/analysis/timeline.h"
 #include "engine/authoring/case_tables.h"
+#include "engine/base/status.h"
 #include "engine/model/detail_columns.h"
-#include "engine/model/status.h"
-#include "engine/model/timeline.h"
 #include "engine/readers/common/categories.h"
 #include "engine/views/views.h"
 

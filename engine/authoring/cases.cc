@@ -10,8 +10,8 @@
 #include "engine/advisor/folding.h"
 #include "engine/advisor/merging.h"
 #include "engine/authoring/case_tables.h"
-#include "engine/model/status.h"
-#include "engine/model/text.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
 
 namespace proflint {
 namespace {

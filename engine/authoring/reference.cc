@@ -1,5 +1,5 @@
 #include "engine/authoring/reference.h"
-#include "engine/advisor/gates.h"
+#include "engine/rules/gates.h"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/report/layout.h"
 #include "engine/report/markup.h"
 #include "engine/report/page.h"

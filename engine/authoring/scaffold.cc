@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 
 #include "absl/strings/str_replace.h"
-#include "engine/advisor/plugin_library.h"
-#include "engine/advisor/rule.h"
+#include "engine/base/status.h"
+#include "engine/host/plugin_library.h"
 #include "engine/io/output_file.h"
-#include "engine/model/status.h"
+#include "engine/rules/rule.h"
 
 namespace proflint {
 namespace {

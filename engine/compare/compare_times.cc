@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/base/text.h"
 #include "engine/compare/compare.h"
 #include "engine/compare/explanation.h"
 #include "engine/compare/likeness.h"
-#include "engine/model/text.h"
 #include "engine/views/baseline_views.h"
 
 namespace proflint {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/base/statistics.h"
 #include "engine/compare/judgement.h"
 #include "engine/compare/likeness.h"
-#include "engine/model/statistics.h"
 
 namespace proflint {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
+#include "engine/base/text.h"
 #include "engine/compare/likeness.h"
-#include "engine/model/text.h"
 
 namespace proflint {
 namespace {

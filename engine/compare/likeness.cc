@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/base/statistics.h"
+#include "engine/base/text.h"
 #include "engine/compare/compare.h"
-#include "engine/model/statistics.h"
-#include "engine/model/text.h"
 
 namespace proflint {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/base/statistics.h"
 #include "engine/compare/run_measures.h"
-#include "engine/model/statistics.h"
 #include "engine/model/vocabulary.h"
 
 namespace proflint {

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "engine/base/status.h"
 #include "engine/io/decompress.h"
 #include "engine/io/file_state.h"
-#include "engine/model/status.h"
 
 namespace proflint {
 namespace {

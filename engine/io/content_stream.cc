@@ -5,9 +5,9 @@
 #include <string>
 #include <utility>
 
+#include "engine/base/status.h"
 #include "engine/io/decompress.h"
 #include "engine/io/encoding.h"
-#include "engine/model/status.h"
 
 namespace proflint {
 namespace {

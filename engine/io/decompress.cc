@@ -8,7 +8,7 @@
 #include <cstring>
 #include <utility>
 
-#include "engine/model/status.h"
+#include "engine/base/status.h"
 
 namespace proflint {
 namespace {

@@ -11,8 +11,8 @@
 #include <set>
 #include <utility>
 
+#include "engine/base/status.h"
 #include "engine/io/descriptor.h"
-#include "engine/model/status.h"
 
 namespace proflint {
 namespace {

@@ -10,11 +10,11 @@
 #include <mutex>
 #include <utility>
 
+#include "engine/base/status.h"
 #include "engine/io/content_stream.h"
 #include "engine/io/decompress.h"
 #include "engine/io/file_state.h"
 #include "engine/io/progress.h"
-#include "engine/model/status.h"
 
 namespace proflint {
 namespace {

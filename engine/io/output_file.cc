@@ -13,9 +13,9 @@
 #include <random>
 
 #include "absl/strings/numbers.h"
+#include "engine/base/status.h"
 #include "engine/io/descriptor.h"
 #include "engine/io/input_file.h"
-#include "engine/model/status.h"
 
 namespace proflint {
 namespace {

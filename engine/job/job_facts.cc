@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/model/statistics.h"
+#include "engine/base/statistics.h"
 #include "engine/model/vocabulary.h"
 
 namespace proflint {

@@ -4,11 +4,11 @@
 #include <iterator>
 #include <mutex>
 
+#include "engine/base/parallel.h"
+#include "engine/base/status.h"
 #include "engine/io/progress.h"
 #include "engine/job/partial_run.h"
 #include "engine/job/rank_numbers.h"
-#include "engine/model/parallel.h"
-#include "engine/model/status.h"
 #include "engine/readers/load.h"
 #include "engine/views/views.h"
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/base/diagnostic.h"
 #include "engine/io/input_file.h"
-#include "engine/model/diagnostic.h"
 #include "engine/model/table.h"
 #include "engine/views/focus.h"
 

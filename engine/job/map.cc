@@ -6,13 +6,13 @@
 #include <iterator>
 #include <set>
 
+#include "engine/base/parallel.h"
+#include "engine/base/status.h"
 #include "engine/io/folder.h"
 #include "engine/io/progress.h"
 #include "engine/job/map_rank.h"
 #include "engine/job/partial_run.h"
 #include "engine/job/snapshot.h"
-#include "engine/model/parallel.h"
-#include "engine/model/status.h"
 #include "engine/readers/file_names.h"
 #include "engine/readers/load.h"
 #include "engine/readers/missing_ranks.h"

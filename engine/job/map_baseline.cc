@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
+#include "engine/base/status.h"
 #include "engine/io/folder.h"
 #include "engine/job/snapshot.h"
-#include "engine/model/status.h"
 #include "engine/readers/file_names.h"
 #include "engine/readers/load.h"
 #include "engine/readers/run_choice.h"

@@ -6,11 +6,11 @@
 #include <map>
 
 #include "absl/strings/str_replace.h"
+#include "engine/analysis/step_plan.h"
+#include "engine/base/text.h"
 #include "engine/job/summary_tables.h"
 #include "engine/job/timeline_slice.h"
 #include "engine/model/hide_home.h"
-#include "engine/model/text.h"
-#include "engine/views/step_plan.h"
 #include "engine/views/views.h"
 
 namespace proflint {

@@ -7,11 +7,11 @@
 #include <memory>
 #include <new>
 
+#include "engine/base/status.h"
 #include "engine/io/decompress.h"
 #include "engine/io/folder.h"
 #include "engine/job/stored_rank.h"
 #include "engine/model/hide_home.h"
-#include "engine/model/status.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/registry.h"
 #include "proto/snapshot.pb.h"

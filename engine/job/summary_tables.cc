@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "engine/model/parallel.h"
-#include "engine/model/text.h"
+#include "engine/base/parallel.h"
+#include "engine/base/text.h"
 #include "engine/views/event_facts.h"
 
 namespace proflint {

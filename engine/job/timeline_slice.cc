@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 
 namespace proflint {
 namespace {

@@ -1,1 +1,1 @@
-proflint_library(model DEPS absl::flat_hash_map absl::statusor absl::strings fmt::fmt Threads::Threads)
+proflint_library(model DEPS proflint_base proflint::plugin)

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "engine/model/diagnostic.h"
+#include "engine/base/diagnostic.h"
+#include "engine/base/value.h"
 #include "engine/model/intervals.h"
 #include "engine/model/table.h"
-#include "engine/model/value.h"
 
 namespace proflint {
 

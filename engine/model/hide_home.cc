@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "engine/model/home_paths.h"
+#include "engine/base/home_paths.h"
 
 namespace proflint {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/model/merge_runs.h"
+#include "engine/base/merge_runs.h"
 
 namespace proflint {
 namespace {

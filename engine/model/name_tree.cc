@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/hash/hash.h"
-#include "engine/model/home_paths.h"
+#include "engine/base/home_paths.h"
 
 namespace proflint {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/model/id_index.h"
-#include "engine/model/string_pool.h"
+#include "engine/base/id_index.h"
+#include "engine/base/string_pool.h"
 
 namespace proflint {
 

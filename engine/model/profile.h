@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "engine/base/diagnostic.h"
+#include "engine/base/string_pool.h"
 #include "engine/model/details.h"
-#include "engine/model/diagnostic.h"
 #include "engine/model/intervals.h"
 #include "engine/model/name_tree.h"
-#include "engine/model/string_pool.h"
 #include "engine/model/table.h"
 #include "engine/model/vocabulary.h"
 

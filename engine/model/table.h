@@ -13,8 +13,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/model/string_pool.h"
-#include "engine/model/value.h"
+#include "engine/base/string_pool.h"
+#include "engine/base/value.h"
 
 namespace proflint {
 

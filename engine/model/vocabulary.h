@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "engine/model/string_pool.h"
+#include "engine/base/string_pool.h"
 
 // The neutral words into which readers translate their formats. Tables show each enumerator in
 // snake case (kHostToDevice is 'host_to_device'), and kUnset as NULL.

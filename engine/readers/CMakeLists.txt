@@ -7,4 +7,4 @@ foreach(folder IN LISTS folders)
   list(APPEND readers ${targets})
 endforeach()
 
-proflint_library(readers COLD DEPS proflint_io proflint_model ${readers})
+proflint_library(readers COLD DEPS proflint_analysis proflint_io ${readers})

@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "engine/base/text.h"
 #include "engine/io/archive.h"
-#include "engine/model/text.h"
 #include "engine/readers/file_names.h"
 #include "engine/readers/json/chrome_trace.h"
 #include "engine/readers/json/json_walker.h"

@@ -7,10 +7,10 @@
 #include <set>
 #include <utility>
 
+#include "engine/analysis/timeline.h"
+#include "engine/base/status.h"
 #include "engine/io/archive.h"
 #include "engine/io/folder.h"
-#include "engine/model/status.h"
-#include "engine/model/timeline.h"
 #include "engine/readers/common/categories.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/file_names.h"

@@ -8,8 +8,8 @@
 #include <set>
 #include <utility>
 
+#include "engine/base/status.h"
 #include "engine/io/folder.h"
-#include "engine/model/status.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/common/strings.h"
 #include "engine/readers/file_names.h"
@@ -20,7 +20,7 @@ namespace {
 
 using Files = std::vector<const Candidate*>;
 
-std::string_view FolderOf(const Candidate& file) { return proflint::FolderOf(file.name()); }
+std::string_view FolderAround(const Candidate& file) { return FolderOf(file.name()); }
 
 bool Newer(const Candidate* a, const Candidate* b) {
   if (a->time_ns() != b->time_ns()) return a->time_ns() > b->time_ns();
@@ -56,7 +56,7 @@ const Candidate* Newest(const Files& newest_first) {
 }
 
 bool LiesUnder(const Candidate& file, const Candidate& outer) {
-  return file.name().starts_with(std::string(FolderOf(outer)) + "/");
+  return file.name().starts_with(std::string(FolderAround(outer)) + "/");
 }
 
 // A model is saved in a subfolder of the run that it belongs to, so the run is the outer one.
@@ -80,12 +80,12 @@ bool SameJob(const Candidate& a, const Candidate& b) {
 
 // The newest file of each rank. Another folder belongs to the job if it repeats no rank.
 Files RanksOf(const Candidate& newest, const Files& newest_first) {
-  std::vector<std::string_view> folders = {FolderOf(newest)};
+  std::vector<std::string_view> folders = {FolderAround(newest)};
   std::map<std::string_view, std::map<int, const Candidate*>> by_folder = {{folders[0], {}}};
   for (const Candidate* file : newest_first) {
     if (file->identity.format != newest.identity.format || !SameJob(*file, newest)) continue;
-    if (!by_folder.contains(FolderOf(*file))) folders.push_back(FolderOf(*file));
-    const Candidate*& taken = by_folder[FolderOf(*file)][*file->rank()];
+    if (!by_folder.contains(FolderAround(*file))) folders.push_back(FolderAround(*file));
+    const Candidate*& taken = by_folder[FolderAround(*file)][*file->rank()];
     if (taken == nullptr || IsLater(*file, *taken)) taken = file;
   }
   std::map<int, const Candidate*> ranks;
@@ -127,7 +127,7 @@ Files RunOf(const Candidate* newest, const Files& newest_first) {
   if (format->joins_files) newest = Outermost(newest, newest_first);
   Files run;
   for (const Candidate* file : newest_first) {
-    if (file->identity.format == format && FolderOf(*file) == FolderOf(*newest)) {
+    if (file->identity.format == format && FolderAround(*file) == FolderAround(*newest)) {
       run.push_back(file);
     }
   }
@@ -141,7 +141,8 @@ Files RunOf(const Candidate* newest, const Files& newest_first) {
 // Whether a tool made the doubtful `file` from the recording that `taken` is part of.
 bool IsDerived(const Candidate& file, const Candidate& taken) {
   constexpr int64_t kHourNs = int64_t{3600} * 1'000'000'000;
-  if (FolderOf(file) != FolderOf(taken) || StandingOf(file) >= StandingOf(taken)) return false;
+  if (FolderAround(file) != FolderAround(taken) || StandingOf(file) >= StandingOf(taken))
+    return false;
   const Format& format = *taken.identity.format;
   // TensorBoard and `proflint tfprof` write their timelines at any time.
   if (format.joins_files || (format.files_are_hosts && IsFromTensorBoard(file.name()))) return true;
@@ -155,7 +156,7 @@ bool IsRival(const Candidate& file, const Files& run) {
   const auto same_rank = std::ranges::find(run, file.rank(), &Candidate::rank);
   const Candidate& taken = file.rank() && same_rank != run.end() ? **same_rank : *Newest(run);
   const Format& format = *taken.identity.format;
-  const bool beside = FolderOf(file) == FolderOf(taken);
+  const bool beside = FolderAround(file) == FolderAround(taken);
   // These were weighed when the run's files were gathered.
   if (format.files_are_hosts && beside && file.identity.format == &format) return false;
   if (format.joins_files && file.identity.format == &format && LiesUnder(file, taken)) return false;
@@ -182,7 +183,7 @@ std::vector<std::string> NameRuns(const Files& files) {
   std::set<std::string> jobs;
   for (const Candidate* file : files) {
     const std::string job =
-        fmt::format("{}/{}/{}", FolderOf(*file), WithoutNumbers(BaseName(file->name())),
+        fmt::format("{}/{}/{}", FolderAround(*file), WithoutNumbers(BaseName(file->name())),
                     file->identity.recognition.world_size.value_or(0));
     if (!file->rank()) {
       names.push_back(file->name());
@@ -211,7 +212,7 @@ Process ProcessOf(const Candidate& file) {
   // A recording may have been compressed since.
   after = WithoutPacking(after);
   const bool counts_cycles = ContainsAny(after, {"step", "iter", "epoch"});
-  return {fmt::format("timed {}/{}", FolderOf(file), before),
+  return {fmt::format("timed {}/{}", FolderAround(file), before),
           std::string(counts_cycles ? "" : after)};
 }
 

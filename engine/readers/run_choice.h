@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/model/diagnostic.h"
+#include "engine/base/diagnostic.h"
 #include "engine/readers/candidate.h"
 
 namespace proflint {

@@ -6,7 +6,7 @@
 #include <map>
 #include <vector>
 
-#include "engine/model/status.h"
+#include "engine/base/status.h"
 #include "engine/readers/file_names.h"
 
 namespace proflint {

@@ -1,7 +1,6 @@
 proflint_library(report COLD DEPS
   absl::flat_hash_map proflint_model proflint_proto_advice proflint_proto_overview PkgConfig::re2)
-set_source_files_properties(sarif.cc PROPERTIES
-  COMPILE_DEFINITIONS PROFLINT_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(proflint_report PRIVATE PROFLINT_VERSION="${PROJECT_VERSION}")
 
 # The HTML report's page, with its style and scripts put in, as one C++ string.
 set(scripts dom.js tables.js steps.js timeline.js flame.js page.js)

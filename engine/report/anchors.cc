@@ -11,8 +11,8 @@
 #include <numeric>
 
 #include "absl/strings/str_replace.h"
-#include "engine/model/home_paths.h"
-#include "engine/model/text.h"
+#include "engine/base/home_paths.h"
+#include "engine/base/text.h"
 
 namespace proflint {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "absl/strings/str_replace.h"
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/report/anchors.h"
 #include "engine/report/layout.h"
 #include "engine/report/outcome.h"

@@ -1,7 +1,7 @@
 #include <array>
 
 #include "absl/strings/str_replace.h"
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/report/anchors.h"
 #include "engine/report/json_writer.h"
 #include "engine/report/outcome.h"

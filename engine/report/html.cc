@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_replace.h"
-#include "engine/model/status.h"
-#include "engine/model/text.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
 #include "engine/report/html_charts.h"
 #include "engine/report/json_writer.h"
 #include "engine/report/layout.h"

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "absl/container/flat_hash_map.h"
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/model/vocabulary.h"
 #include "engine/report/summaries.h"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 
 namespace proflint {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/model/value.h"
+#include "engine/base/value.h"
 
 namespace proflint {
 

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/report/layout.h"
 #include "engine/report/markup.h"
 #include "engine/report/outcome.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/report/comparison.h"
 #include "engine/report/layout.h"
 #include "engine/report/markup.h"
@@ -19,9 +19,9 @@ constexpr size_t kLongestCell = 160;
 constexpr size_t kLongestItem = 300;
 constexpr size_t kLongestLine = 2000;
 constexpr size_t kLongestProse = 10'000;
-constexpr size_t kTableRows = 8;
+constexpr size_t kMarkdownRows = 8;
 constexpr size_t kListItems = 20;
-constexpr size_t kLongestBar = 20;
+constexpr size_t kLongestMarkdownBar = 20;
 
 // Text in which no markup, link or mention can start.
 std::string Escaped(std::string_view raw) {
@@ -91,7 +91,7 @@ std::string Changes(const std::string& heading, const Comparison& comparison,
 std::string Section(const Finding& finding, const JobFacts& job) {
   std::string out = fmt::format("### {}: {}", NameOf(finding.severity), Escaped(finding.rule));
   if (finding.novelty != Novelty::kNoBaseline) out += fmt::format(" ({})", NameOf(finding.novelty));
-  out += "\n\n" + Prose(finding.message) + TableOf(FurtherEvidence(finding, kTableRows));
+  out += "\n\n" + Prose(finding.message) + TableOf(FurtherEvidence(finding, kMarkdownRows));
   std::string facts;
   const auto add = [&facts](std::string_view label, const std::string& text) {
     if (!text.empty()) facts += fmt::format("- **{}** {}\n", label, Escaped(text));
@@ -115,10 +115,10 @@ std::string Finished(std::string text) {
 
 Rendered RenderMarkdown(const Report& report, const Destination&) {
   const Advice& advice = report.advice;
-  std::string out =
-      fmt::format("## proflint: {}\n\n{}: {}\n\n**{}**\n\n{}", Tally(advice.findings),
-                  AtLineStart(Escaped(report.job.source)), Escaped(Headline(report)),
-                  Escaped(Verdict(report)), TableOf(CauseTable(report.job, "█", kLongestBar)));
+  std::string out = fmt::format("## proflint: {}\n\n{}: {}\n\n**{}**\n\n{}", Tally(advice.findings),
+                                AtLineStart(Escaped(report.job.source)), Escaped(Headline(report)),
+                                Escaped(Verdict(report)),
+                                TableOf(CauseTable(report.job, "█", kLongestMarkdownBar)));
   out += TableOf(PhaseTable(report.job));
   std::vector<std::string> problems, remarks, skipped;
   for (const Diagnostic& diagnostic : advice.diagnostics) {
@@ -148,7 +148,7 @@ Rendered RenderMarkdown(const Report& report, const Destination&) {
 
 std::string ComparisonMarkdown(const Comparison& comparison) {
   return Finished("## proflint diff\n\n" +
-                  Changes(comparison.verdict, comparison, ChangeTables(comparison, kTableRows)) +
+                  Changes(comparison.verdict, comparison, ChangeTables(comparison, kMarkdownRows)) +
                   ListOf("New findings", comparison.new_findings) +
                   ListOf("Fixed findings", comparison.fixed_findings));
 }

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <tuple>
 #include "absl/strings/str_replace.h"
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/report/layout.h"
 #include "engine/report/markup.h"
 #include "engine/report/message_encoding.h"

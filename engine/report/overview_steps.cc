@@ -6,7 +6,7 @@
 #include <map>
 #include <tuple>
 
-#include "engine/model/statistics.h"
+#include "engine/base/statistics.h"
 #include "engine/report/overview_page.h"
 
 namespace proflint::overview {

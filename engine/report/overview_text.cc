@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <tuple>
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/report/overview_page.h"
 #include "engine/report/page.h"
 #include "engine/report/wording.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 
 namespace proflint {
 

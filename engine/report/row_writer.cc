@@ -7,7 +7,7 @@
 #include <set>
 
 #include "absl/strings/str_replace.h"
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 
 namespace proflint {
 namespace {

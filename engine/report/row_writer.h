@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "engine/model/value.h"
+#include "engine/base/value.h"
 #include "engine/report/json_writer.h"
 #include "engine/report/layout.h"
 

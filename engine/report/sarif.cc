@@ -6,7 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/report/anchors.h"
 #include "engine/report/json_writer.h"
 #include "engine/report/outcome.h"

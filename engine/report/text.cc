@@ -1,4 +1,4 @@
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/report/summaries.h"
 #include "engine/report/wording.h"
 

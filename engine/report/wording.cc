@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "absl/strings/str_join.h"
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/report/layout.h"
 
 namespace proflint {

@@ -6,7 +6,7 @@
 #include <array>
 #include <numeric>
 
-#include "engine/model/status.h"
+#include "engine/base/status.h"
 #include "engine/views/event_facts.h"
 
 namespace proflint {

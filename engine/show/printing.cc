@@ -6,8 +6,8 @@
 #include <array>
 
 #include "absl/strings/str_join.h"
-#include "engine/model/status.h"
-#include "engine/model/text.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
 #include "engine/report/layout.h"
 #include "engine/report/wording.h"
 

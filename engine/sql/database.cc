@@ -6,8 +6,8 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
-#include "engine/model/status.h"
-#include "engine/model/text.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
 #include "engine/sql/budget.h"
 #include "engine/sql/extensions.h"
 #include "engine/sql/handles.h"

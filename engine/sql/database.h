@@ -11,16 +11,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/base/checker_limits.h"
+#include "engine/base/value.h"
 #include "engine/model/table.h"
-#include "engine/model/value.h"
 
 namespace proflint {
-
-// What one query may spend. Time is the thread's CPU time, so a busy machine fails no query.
-struct SqlLimits {
-  int64_t time_ns = 10'000'000'000;
-  int64_t memory_bytes = int64_t{512} << 20;
-};
 
 // What is known of a query before it runs.
 struct QueryShape {

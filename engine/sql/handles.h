@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "engine/model/value.h"
+#include "engine/base/value.h"
 
 namespace proflint {
 

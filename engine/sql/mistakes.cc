@@ -12,7 +12,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/sql/database.h"
 
 namespace proflint {

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "engine/base/value.h"
 #include "engine/model/table.h"
-#include "engine/model/value.h"
 
 // What is wrong with a query, and where.
 namespace proflint {

@@ -24,14 +24,15 @@ struct Walk : sqlite3_vtab {
   std::string name;
 };
 
-struct Cursor : sqlite3_vtab_cursor {
+struct TreeCursor : sqlite3_vtab_cursor {
   std::vector<Relative> found;  // The first is the start, which is not given out.
   size_t place = 0;
 
   const Relative& current() const { return found[place]; }
 };
 
-int Connect(sqlite3* db, void* catalog, int, const char* const* names, sqlite3_vtab** out, char**) {
+int ConnectTree(sqlite3* db, void* catalog, int, const char* const* names, sqlite3_vtab** out,
+                char**) {
   const int code = sqlite3_declare_vtab(db, kSchema);
   if (code == SQLITE_OK) *out = new Walk{{}, static_cast<Catalog*>(catalog), names[0]};
   return code;
@@ -43,7 +44,7 @@ int Refuse(Walk& walk, const char* cause) {
   return SQLITE_ERROR;
 }
 
-int BestIndex(sqlite3_vtab* base, sqlite3_index_info* info) {
+int PlanWalk(sqlite3_vtab* base, sqlite3_index_info* info) {
   std::array<bool, kArguments> given{}, usable{};
   for (int place = 0; place < info->nConstraint; ++place) {
     const auto& constraint = info->aConstraint[place];
@@ -94,8 +95,8 @@ void Follow(Catalog& catalog, const Table& table, int from, int to, int64_t rank
   }
 }
 
-int Filter(sqlite3_vtab_cursor* base, int, const char*, int, sqlite3_value** arguments) {
-  auto& cursor = *static_cast<Cursor*>(base);
+int StartWalk(sqlite3_vtab_cursor* base, int, const char*, int, sqlite3_value** arguments) {
+  auto& cursor = *static_cast<TreeCursor*>(base);
   auto& walk = *static_cast<Walk*>(base->pVtab);
   const auto* name = reinterpret_cast<const char*>(sqlite3_value_text(arguments[0]));
   const Table* table = name != nullptr ? walk.catalog->source().Find(name) : nullptr;
@@ -113,50 +114,50 @@ int Filter(sqlite3_vtab_cursor* base, int, const char*, int, sqlite3_value** arg
   return SQLITE_OK;
 }
 
-int ReadCell(sqlite3_vtab_cursor* base, sqlite3_context* context, int column) {
-  const Relative& at = static_cast<Cursor*>(base)->current();
+int ReadRelative(sqlite3_vtab_cursor* base, sqlite3_context* context, int column) {
+  const Relative& at = static_cast<TreeCursor*>(base)->current();
   if (column < kResults) sqlite3_result_int64(context, column == 0 ? at.id : at.distance);
   return SQLITE_OK;
 }
 
-int Open(sqlite3_vtab*, sqlite3_vtab_cursor** out) {
-  *out = new Cursor{};
+int OpenWalk(sqlite3_vtab*, sqlite3_vtab_cursor** out) {
+  *out = new TreeCursor{};
   return SQLITE_OK;
 }
 
-int Next(sqlite3_vtab_cursor* base) {
-  ++static_cast<Cursor*>(base)->place;
+int NextRelative(sqlite3_vtab_cursor* base) {
+  ++static_cast<TreeCursor*>(base)->place;
   return SQLITE_OK;
 }
 
-int AtEnd(sqlite3_vtab_cursor* base) {
-  const auto& cursor = *static_cast<Cursor*>(base);
+int WalkEnded(sqlite3_vtab_cursor* base) {
+  const auto& cursor = *static_cast<TreeCursor*>(base);
   return cursor.place >= cursor.found.size() ? 1 : 0;
 }
 
-int RowId(sqlite3_vtab_cursor* base, sqlite3_int64* out) {
-  *out = static_cast<Cursor*>(base)->current().id;
+int RelativeId(sqlite3_vtab_cursor* base, sqlite3_int64* out) {
+  *out = static_cast<TreeCursor*>(base)->current().id;
   return SQLITE_OK;
 }
 
-constexpr sqlite3_module kModule = {
-    .xConnect = Connect,
-    .xBestIndex = BestIndex,
+constexpr sqlite3_module kTreeModule = {
+    .xConnect = ConnectTree,
+    .xBestIndex = PlanWalk,
     .xDisconnect = DeleteAs<Walk>,
-    .xOpen = Open,
-    .xClose = DeleteAs<Cursor>,
-    .xFilter = Filter,
-    .xNext = Next,
-    .xEof = AtEnd,
-    .xColumn = ReadCell,
-    .xRowid = RowId,
+    .xOpen = OpenWalk,
+    .xClose = DeleteAs<TreeCursor>,
+    .xFilter = StartWalk,
+    .xNext = NextRelative,
+    .xEof = WalkEnded,
+    .xColumn = ReadRelative,
+    .xRowid = RelativeId,
 };
 
 }  // namespace
 
 void AddTreeFunctions(sqlite3* db, Catalog& catalog) {
   for (const char* name : {"ancestors", "descendants"}) {
-    sqlite3_create_module(db, name, &kModule, &catalog);
+    sqlite3_create_module(db, name, &kTreeModule, &catalog);
   }
 }
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "engine/advisor/advisor.h"
-#include "engine/model/status.h"
-#include "engine/model/text.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
 #include "engine/readers/common/strings.h"
 #include "engine/tfprof/node_values.h"
 #include "engine/tfprof/quirks.h"

@@ -8,8 +8,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "engine/model/status.h"
-#include "engine/model/text.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/tfprof/event_file.h"
 #include "engine/readers/tfprof/recording.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/report/layout.h"
 #include "engine/tfprof/measures.h"
 #include "engine/tfprof/node_values.h"

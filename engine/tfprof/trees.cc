@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/tfprof/node_values.h"
 
 namespace proflint::tfprof {

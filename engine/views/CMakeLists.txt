@@ -1,1 +1,1 @@
-proflint_library(views DEPS proflint_model)
+proflint_library(views DEPS proflint_analysis)

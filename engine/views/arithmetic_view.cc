@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "engine/analysis/step_plan.h"
 #include "engine/views/event_facts.h"
-#include "engine/views/step_plan.h"
 
 namespace proflint {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "engine/views/step_plan.h"
+#include "engine/analysis/step_plan.h"
 #include "engine/views/views.h"
 
 namespace proflint {

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "engine/analysis/step_plan.h"
 #include "engine/model/intervals.h"
-#include "engine/views/step_plan.h"
 #include "engine/views/views.h"
 
 namespace proflint {

@@ -1,5 +1,5 @@
+#include "engine/analysis/step_plan.h"
 #include "engine/views/event_facts.h"
-#include "engine/views/step_plan.h"
 
 namespace proflint {
 namespace {

@@ -4,9 +4,9 @@
 #include <array>
 #include <memory>
 
-#include "engine/model/merge_runs.h"
-#include "engine/model/timeline.h"
-#include "engine/views/step_plan.h"
+#include "engine/analysis/step_plan.h"
+#include "engine/analysis/timeline.h"
+#include "engine/base/merge_runs.h"
 #include "engine/views/views.h"
 
 namespace proflint {

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "absl/container/flat_hash_map.h"
-#include "engine/model/timeline.h"
-#include "engine/views/step_finder.h"
+#include "engine/analysis/step_finder.h"
+#include "engine/analysis/timeline.h"
 #include "engine/views/views.h"
 
 namespace proflint {

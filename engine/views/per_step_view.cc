@@ -2,9 +2,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
-#include "engine/model/statistics.h"
+#include "engine/analysis/step_plan.h"
+#include "engine/base/statistics.h"
 #include "engine/views/event_facts.h"
-#include "engine/views/step_plan.h"
 
 namespace proflint {
 namespace {

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "engine/analysis/step_plan.h"
 #include "engine/views/device_peaks.h"
-#include "engine/views/step_plan.h"
 #include "engine/views/views.h"
 
 namespace proflint {

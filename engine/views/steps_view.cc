@@ -1,8 +1,8 @@
 #include <array>
 
+#include "engine/analysis/step_finder.h"
+#include "engine/analysis/step_plan.h"
 #include "engine/views/event_facts.h"
-#include "engine/views/step_finder.h"
-#include "engine/views/step_plan.h"
 #include "engine/views/views.h"
 
 namespace proflint {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
+#include "engine/analysis/step_plan.h"
 #include "engine/views/event_facts.h"
-#include "engine/views/step_plan.h"
 
 namespace proflint {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "engine/analysis/step_plan.h"
 #include "engine/views/event_facts.h"
-#include "engine/views/step_plan.h"
 #include "engine/views/views.h"
 
 namespace proflint {

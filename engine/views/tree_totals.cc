@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/analysis/step_plan.h"
 #include "engine/views/event_facts.h"
-#include "engine/views/step_plan.h"
 
 namespace proflint {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "engine/views/step_plan.h"
+#include "engine/analysis/step_plan.h"
 
 namespace proflint {
 

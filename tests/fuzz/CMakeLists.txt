@@ -1,6 +1,8 @@
 # One program for each *_fuzzer.cc. Without PROFLINT_FUZZ they are only compiled, for the linter.
 file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cc)
 get_property(libraries GLOBAL PROPERTY PROFLINT_LIBRARIES)
+# Most builds leave these out, and the linter then finds their sources by name.
+set(CMAKE_UNITY_BUILD OFF)
 add_library(fuzz_harness OBJECT EXCLUDE_FROM_ALL check.cc harness.cc mutator.cc)
 target_link_libraries(fuzz_harness PUBLIC ${libraries} PkgConfig::zstd PkgConfig::sqlite)
 # The mutator's own branches must not count as progress.

@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "engine/advisor/config.h"
-#include "engine/advisor/rule.h"
 #include "engine/advisor/rule_book.h"
 #include "engine/advisor/validation.h"
-#include "engine/advisor/yaml.h"
+#include "engine/rules/config.h"
+#include "engine/rules/rule.h"
+#include "engine/rules/yaml.h"
 #include "tests/fuzz/harness.h"
 
 namespace proflint {

@@ -3,10 +3,10 @@
 #include <bitset>
 #include <random>
 
-#include "engine/model/id_index.h"
+#include "engine/base/id_index.h"
+#include "engine/base/text.h"
 #include "engine/model/intervals.h"
 #include "engine/model/table.h"
-#include "engine/model/text.h"
 
 namespace proflint {
 namespace {

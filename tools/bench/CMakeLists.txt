@@ -1,2 +1,3 @@
 add_executable(simdjson_load EXCLUDE_FROM_ALL simdjson_load.cc)
 target_link_libraries(simdjson_load PRIVATE simdjson::simdjson)
+set_target_properties(simdjson_load PROPERTIES UNITY_BUILD OFF)

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <iterator>
 
+#include "engine/base/status.h"
 #include "engine/job/map_baseline.h"
 #include "engine/job/reduce.h"
-#include "engine/model/status.h"
 
 namespace proflint::cli {
 

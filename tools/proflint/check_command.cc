@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "absl/strings/str_join.h"
+#include "engine/base/status.h"
 #include "engine/job/partial_run.h"
-#include "engine/model/status.h"
 #include "engine/report/formats.h"
 #include "tools/proflint/analysis.h"
 #include "tools/proflint/commands.h"

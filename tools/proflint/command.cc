@@ -7,7 +7,7 @@
 #include <map>
 #include <new>
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "tools/proflint/terminal.h"
 
 namespace proflint::cli {
@@ -42,7 +42,7 @@ std::string Suggestion(const CLI::App& app, const std::string& word) {
   return "";
 }
 
-std::string Explain(const CLI::App& root, const CLI::ParseError& error) {
+std::string ExplainUsageError(const CLI::App& root, const CLI::ParseError& error) {
   const CLI::App* app = &root;
   std::string path = root.get_name();
   while (!app->get_subcommands().empty()) {
@@ -84,7 +84,7 @@ int Command::Main(int argc, char** argv, const std::function<void(Command)>& def
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    return Fail(argc > 1 ? Explain(app, error) : "no command\n\n" + app.help());
+    return Fail(argc > 1 ? ExplainUsageError(app, error) : "no command\n\n" + app.help());
   }
   return Finish(chosen.action);
 }

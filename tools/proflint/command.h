@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/model/diagnostic.h"
+#include "engine/base/diagnostic.h"
 
 namespace CLI {
 class App;

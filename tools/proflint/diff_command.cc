@@ -1,5 +1,5 @@
+#include "engine/base/status.h"
 #include "engine/model/hide_home.h"
-#include "engine/model/status.h"
 #include "engine/report/comparison.h"
 #include "tools/proflint/analysis.h"
 #include "tools/proflint/commands.h"

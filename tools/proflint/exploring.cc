@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
-#include "engine/model/status.h"
-#include "engine/model/text.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
 #include "tools/proflint/terminal.h"
 
 namespace proflint::cli {

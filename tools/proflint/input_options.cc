@@ -7,7 +7,7 @@
 #include <array>
 
 #include "absl/strings/numbers.h"
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 
 namespace proflint::cli {
 namespace {

@@ -1,11 +1,11 @@
 #include "tools/proflint/outputs.h"
 
-#include "engine/advisor/config.h"
+#include "engine/base/status.h"
 #include "engine/io/folder.h"
 #include "engine/job/snapshot.h"
-#include "engine/model/status.h"
 #include "engine/readers/load.h"
 #include "engine/report/earlier_report.h"
+#include "engine/rules/config.h"
 #include "engine/sql/export.h"
 
 namespace proflint::cli {

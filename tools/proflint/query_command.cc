@@ -5,9 +5,9 @@
 #include <limits>
 #include <memory>
 
+#include "engine/base/status.h"
+#include "engine/base/text.h"
 #include "engine/job/loaded_run.h"
-#include "engine/model/status.h"
-#include "engine/model/text.h"
 #include "engine/report/row_writer.h"
 #include "engine/sql/database.h"
 #include "engine/sql/export.h"
@@ -22,10 +22,10 @@ namespace proflint::cli {
 namespace {
 
 // The user's own query may take as long as they care to wait.
-constexpr SqlLimits kLimits = {.time_ns = std::numeric_limits<int64_t>::max(),
-                               .memory_bytes = int64_t{4} << 30};
+constexpr SqlLimits kQueryLimits = {.time_ns = std::numeric_limits<int64_t>::max(),
+                                    .memory_bytes = int64_t{4} << 30};
 
-struct Options {
+struct QueryOptions {
   std::vector<std::string> arguments;
   std::string format = "table";
   bool tables = false;
@@ -50,7 +50,7 @@ std::string UnitOf(std::string_view column) {
   return "";
 }
 
-absl::Status ListTables(const Options& options) {
+absl::Status ListTables(const QueryOptions& options) {
   RowWriter writer(options.format, {"table", "summary", "formats", "doc"}, WriteStdout);
   for (const ViewDefinition& view : ViewDefinitions()) {
     RETURN_IF_ERROR(
@@ -60,7 +60,7 @@ absl::Status ListTables(const Options& options) {
   return writer.Finish();
 }
 
-absl::Status ListColumns(const Options& options) {
+absl::Status ListColumns(const QueryOptions& options) {
   RETURN_IF_ERROR(CheckViewName(options.columns, EmptyViews().Names()));
   RowWriter writer(options.format, {"column", "type", "unit", "doc"}, WriteStdout);
   for (const ColumnSpec& spec : EmptyViews().Find(options.columns)->specs()) {
@@ -83,7 +83,7 @@ absl::Status Pointed(const absl::Status& status, std::string_view sql) {
       fmt::format("{}\n  {}\n  {}^", std::string(status.message()), Printable(line), margin));
 }
 
-absl::StatusOr<Exit> RunQuery(const Options& options) {
+absl::StatusOr<Exit> RunQuery(const QueryOptions& options) {
   if (options.arguments.size() < 2) {
     return absl::InvalidArgumentError(
         "query takes SQL and a PATH\n  help: proflint query 'SELECT * FROM op' trace.json");
@@ -95,14 +95,14 @@ absl::StatusOr<Exit> RunQuery(const Options& options) {
   ASSIGN_OR_RETURN(const LoadedRun run,
                    LoadAndWarn(std::span(options.arguments).subspan(1), options.input));
   RowWriter writer(options.format, shape->columns, WriteStdout, TerminalWidth());
-  RETURN_IF_ERROR(Database(*run.tables, kLimits).ForEachRow(sql, {}, [&](auto cells) {
+  RETURN_IF_ERROR(Database(*run.tables, kQueryLimits).ForEachRow(sql, {}, [&](auto cells) {
     return writer.Add(cells);
   }));
   RETURN_IF_ERROR(writer.Finish());
   return ExitOf(run.diagnostics);
 }
 
-absl::StatusOr<Exit> Export(const Options& options) {
+absl::StatusOr<Exit> Export(const QueryOptions& options) {
   if (options.arguments.empty()) {
     return absl::InvalidArgumentError(
         "--export takes a file to write and a PATH\n"
@@ -116,7 +116,7 @@ absl::StatusOr<Exit> Export(const Options& options) {
   return ExitOf(run.diagnostics);
 }
 
-absl::StatusOr<Exit> Run(const Options& options) {
+absl::StatusOr<Exit> RunQueryCommand(const QueryOptions& options) {
   if (!options.export_path.empty()) return Export(options);
   if (!options.tables && options.columns.empty()) return RunQuery(options);
   RETURN_IF_ERROR(options.columns.empty() ? ListTables(options) : ListColumns(options));
@@ -126,7 +126,7 @@ absl::StatusOr<Exit> Run(const Options& options) {
 }  // namespace
 
 void AddQueryCommand(const Command& root) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<QueryOptions>();
   const Command command = root.Add("query", "Run SQL over a profile's views");
   command.Option("SQL_AND_PATHS", options->arguments, "One SQLite SELECT, then the profile");
   command.Choice("--format", options->format, RowWriter::FormatNames(), "Default: table");
@@ -139,7 +139,7 @@ void AddQueryCommand(const Command& root) {
       "  proflint query 'SELECT name, calls FROM op ORDER BY host_ns DESC LIMIT 5' trace.json\n"
       "  proflint query --columns events\n"
       "  proflint query --export views.db trace.json");
-  command.Runs([options] { return Run(*options); });
+  command.Runs([options] { return RunQueryCommand(*options); });
 }
 
 }  // namespace proflint::cli

@@ -9,8 +9,8 @@
 #include "engine/authoring/cases.h"
 #include "engine/authoring/reference.h"
 #include "engine/authoring/scaffold.h"
-#include "engine/model/status.h"
-#include "engine/model/text.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
 #include "engine/report/layout.h"
 #include "engine/report/wording.h"
 #include "tools/proflint/commands.h"
@@ -21,7 +21,7 @@ namespace {
 
 using Purpose = RuleBook::Purpose;
 
-struct Options {
+struct RulesOptions {
   AdvisorOptions advisor;
   std::vector<std::string> paths;
   std::string id;
@@ -35,7 +35,7 @@ absl::StatusOr<Exit> Print(const absl::StatusOr<std::string>& text) {
   return Exit::kPassed;
 }
 
-absl::StatusOr<Exit> List(const Options& options) {
+absl::StatusOr<Exit> List(const RulesOptions& options) {
   AdvisorOptions advisor = options.advisor;
   advisor.has_baseline = true;  // So that its gate is listed as off only if it is.
   ASSIGN_OR_RETURN(const auto book, RuleBook::Load(advisor, Purpose::kDevelop));
@@ -45,7 +45,7 @@ absl::StatusOr<Exit> List(const Options& options) {
                    : ListRules(*book, Stdout().colour ? Stdout().columns : kUncut));
 }
 
-absl::StatusOr<Exit> Explain(const Options& options) {
+absl::StatusOr<Exit> Explain(const RulesOptions& options) {
   ASSIGN_OR_RETURN(const auto book, RuleBook::Load(options.advisor, Purpose::kDevelop));
   RETURN_IF_ERROR(book->RequireKnown(options.id, nullptr));
   std::string text;
@@ -59,7 +59,7 @@ absl::StatusOr<Exit> Explain(const Options& options) {
 // The rules that `validate` and `test` work on, and the mistakes that they meet.
 class Subjects {
  public:
-  absl::Status Load(const Options& options, Purpose purpose) {
+  absl::Status Load(const RulesOptions& options, Purpose purpose) {
     AdvisorOptions advisor = options.advisor;
     for (const std::string& path : options.paths) {
       if (!IsConfigFileName(path)) {
@@ -108,7 +108,7 @@ class Subjects {
   size_t mistakes_ = 0;
 };
 
-absl::StatusOr<Exit> Validate(const Options& options) {
+absl::StatusOr<Exit> Validate(const RulesOptions& options) {
   Subjects subjects;
   RETURN_IF_ERROR(subjects.Load(options, Purpose::kDevelop));
   for (const Rule* rule : subjects.valid()) subjects.Accept(ValidateCases(*rule, subjects.book()));
@@ -135,7 +135,7 @@ std::string Describe(const Rule& rule, std::span<const CaseResult> results) {
   return text;
 }
 
-absl::StatusOr<Exit> Test(const Options& options) {
+absl::StatusOr<Exit> Test(const RulesOptions& options) {
   Subjects subjects;
   RETURN_IF_ERROR(subjects.Load(options, Purpose::kTest));
   size_t passed = 0, failed = 0;
@@ -160,7 +160,7 @@ absl::StatusOr<Exit> Test(const Options& options) {
 }  // namespace
 
 void AddRulesCommand(const Command& root) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<RulesOptions>();
   const Command rules = root.Add("rules", "List, explain, start, validate and test rules");
   const auto add = [&](const char* name, const char* help, auto action) {
     const Command command = rules.Add(name, help);

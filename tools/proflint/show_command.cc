@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "engine/base/status.h"
 #include "engine/model/hide_home.h"
-#include "engine/model/status.h"
 #include "engine/report/overview_text.h"
 #include "engine/show/printing.h"
 #include "engine/views/views.h"
@@ -19,7 +19,7 @@ namespace {
 
 constexpr size_t kRowsOnAScreen = 30;
 
-struct Options {
+struct ShowOptions {
   ShowFlags flags;
   std::vector<std::string> paths;
   std::string format = "table";
@@ -37,7 +37,7 @@ absl::Status CheckStep(const Filters& filters, const TableSource& tables) {
 }
 
 // The overview is no table: its verdicts come from rules, so it goes the way of `check`.
-absl::StatusOr<Exit> ShowOverview(const Options& options) {
+absl::StatusOr<Exit> ShowOverview(const ShowOptions& options) {
   if (options.format != "table" || options.flags != ShowFlags{.view = options.flags.view}) {
     return absl::InvalidArgumentError(
         "the overview takes no filters or formats\n"
@@ -50,7 +50,7 @@ absl::StatusOr<Exit> ShowOverview(const Options& options) {
   return ExitOf(report.advice.diagnostics);
 }
 
-absl::StatusOr<Exit> Run(const Options& options) {
+absl::StatusOr<Exit> RunShow(const ShowOptions& options) {
   const std::string& view = options.flags.view;
   if (view == "overview") return ShowOverview(options);
   const bool for_people = options.format == "table";
@@ -71,7 +71,7 @@ absl::StatusOr<Exit> Run(const Options& options) {
 }  // namespace
 
 void AddShowCommand(const Command& root) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ShowOptions>();
   ShowFlags& flags = options->flags;
   const Command command = root.Add("show", "Print a view of a profile as a tree or table");
   command.Required("VIEW", flags.view,
@@ -100,7 +100,7 @@ void AddShowCommand(const Command& root) {
       "  proflint show op trace.json --order device --top 10\n"
       "  proflint show scope trace.json --account 'conv|mm' --depth 3\n"
       "  proflint show code trace.json --step 2 --min time=1%");
-  command.Runs([options] { return Run(*options); });
+  command.Runs([options] { return RunShow(*options); });
 }
 
 }  // namespace proflint::cli

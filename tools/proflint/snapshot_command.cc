@@ -4,11 +4,11 @@
 #include <filesystem>
 #include <set>
 
+#include "engine/base/status.h"
 #include "engine/job/diagnostics.h"
 #include "engine/job/map_baseline.h"
 #include "engine/job/partial_run.h"
 #include "engine/job/snapshot.h"
-#include "engine/model/status.h"
 #include "engine/readers/load.h"
 #include "engine/report/json_writer.h"
 #include "tools/proflint/analysis.h"

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "engine/model/diagnostic.h"
+#include "engine/base/diagnostic.h"
 #include "engine/report/formats.h"
 
 namespace proflint::cli {

@@ -6,8 +6,8 @@
 #include <map>
 #include <span>
 
-#include "engine/model/status.h"
-#include "engine/model/text.h"
+#include "engine/base/status.h"
+#include "engine/base/text.h"
 #include "engine/readers/common/strings.h"
 #include "engine/report/layout.h"
 #include "engine/tfprof/options.h"

@@ -31,7 +31,7 @@ std::string HistoryPath() {
 }
 
 // A backslash stands for itself, since regexes are full of them.
-std::vector<std::string> Words(const std::string& line) {
+std::vector<std::string> SplitWords(const std::string& line) {
   std::vector<std::string> words;
   bool in_word = false;
   char quote = '\0';
@@ -82,13 +82,13 @@ Prompt::Prompt() : interactive_(isatty(STDIN_FILENO) == 1) {
 std::optional<std::vector<std::string>> Prompt::Next() const {
   if (!interactive_) {
     std::string line;
-    return std::getline(std::cin, line) ? std::optional(Words(line)) : std::nullopt;
+    return std::getline(std::cin, line) ? std::optional(SplitWords(line)) : std::nullopt;
   }
   const std::optional<std::string> line = EditLine();
   if (!line) return std::nullopt;
   if (!line->empty()) add_history(line->c_str());
   if (!history_path_.empty()) write_history(history_path_.c_str());
-  return Words(*line);
+  return SplitWords(*line);
 }
 
 }  // namespace proflint::cli

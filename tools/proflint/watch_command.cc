@@ -1,10 +1,10 @@
 #include <ctime>
 #include <set>
 
+#include "engine/base/status.h"
+#include "engine/base/text.h"
 #include "engine/io/arrivals.h"
 #include "engine/io/folder.h"
-#include "engine/model/status.h"
-#include "engine/model/text.h"
 #include "engine/readers/load.h"
 #include "engine/report/formats.h"
 #include "tools/proflint/analysis.h"

@@ -1,6 +1,6 @@
 #include "engine/readers/chrome/chrome_format.h"
 
-#include "engine/model/status.h"
+#include "engine/base/status.h"
 #include "engine/readers/chrome/trace_collector.h"
 #include "engine/readers/common/messages.h"
 

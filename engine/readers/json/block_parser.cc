@@ -7,7 +7,7 @@
 #include <bitset>
 #include <utility>
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/readers/json/json_walker.h"
 
 namespace proflint {

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/model/status.h"
+#include "engine/base/status.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/json/block_parser.h"
 #include "engine/readers/json/range_pairs.h"

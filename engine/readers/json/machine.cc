@@ -1,7 +1,7 @@
 #include "engine/readers/json/machine.h"
 
+#include "engine/base/text.h"
 #include "engine/model/reader_tables.h"
-#include "engine/model/text.h"
 #include "engine/readers/json/json_value.h"
 
 namespace proflint {

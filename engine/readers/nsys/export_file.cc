@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <climits>
 
+#include "engine/base/status.h"
 #include "engine/io/progress.h"
-#include "engine/model/status.h"
 #include "engine/readers/nsys/descriptor_vfs.h"
 
 namespace proflint::nsys {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/model/status.h"
+#include "engine/base/status.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/nsys/process.h"
 

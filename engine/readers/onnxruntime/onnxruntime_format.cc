@@ -1,6 +1,6 @@
 #include "engine/readers/onnxruntime/onnxruntime_format.h"
 
-#include "engine/model/status.h"
+#include "engine/base/status.h"
 #include "engine/readers/common/strings.h"
 #include "engine/readers/onnxruntime/session_builder.h"
 

@@ -1,6 +1,6 @@
 #include "engine/readers/pytorch/pytorch_format.h"
 
-#include "engine/model/status.h"
+#include "engine/base/status.h"
 #include "engine/readers/common/strings.h"
 #include "engine/readers/json/chrome_trace.h"
 #include "engine/readers/pytorch/trace_builder.h"

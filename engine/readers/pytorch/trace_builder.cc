@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/readers/common/device_names.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/json/machine.h"

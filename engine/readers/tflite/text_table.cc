@@ -12,7 +12,6 @@ namespace {
 
 constexpr std::string_view kBlanks = " \t";
 constexpr std::string_view kCsvSeparators = " \t,";
-constexpr size_t kNowhere = std::string_view::npos;
 
 // A share of nothing is printed as "nan". Absurd numbers are no numbers, so that sums stay in
 // range.
@@ -101,7 +100,7 @@ size_t CountWords(std::string_view text) { return SplitOn(text, kBlanks).size();
 std::string_view DropWords(std::string_view line, size_t words) {
   for (; words > 0; --words) {
     const size_t end = line.find_first_of(kBlanks, line.find_first_not_of(kBlanks));
-    if (end == kNowhere) return {};
+    if (end == std::string_view::npos) return {};
     line.remove_prefix(end);
   }
   return line;
@@ -109,7 +108,7 @@ std::string_view DropWords(std::string_view line, size_t words) {
 
 std::optional<double> NumberAfter(std::string_view line, std::string_view label) {
   const size_t at = line.find(label);
-  if (at == kNowhere) return std::nullopt;
+  if (at == std::string_view::npos) return std::nullopt;
   line.remove_prefix(at + label.size());
   return TakeNumber(line);
 }
@@ -126,13 +125,15 @@ std::optional<TableLayout> ParseHeader(std::string_view line) {
   if (moved) line = restored;
   const std::string lower = absl::AsciiStrToLower(std::string(line));
   const size_t bracket = lower.find("[node type]");
-  const size_t at = bracket != kNowhere ? bracket : lower.find("node type");
+  const size_t at = bracket != std::string_view::npos ? bracket : lower.find("node type");
   const size_t separator = lower.find_first_of(",;\t", at);
-  if (at == kNowhere || (bracket == kNowhere && separator == kNowhere)) return std::nullopt;
+  if (at == std::string_view::npos ||
+      (bracket == std::string_view::npos && separator == std::string_view::npos))
+    return std::nullopt;
   const bool quoted = at > 0 && line[at - 1] == '"';
   const std::string columns = lower.substr(at);
   return TableLayout{.prefix_words = CountWords(line.substr(0, quoted ? at - 1 : at)),
-                     .csv_separator = bracket == kNowhere ? line[separator] : '\0',
+                     .csv_separator = bracket == std::string_view::npos ? line[separator] : '\0',
                      .by_type = Contains(columns, "count"),
                      .has_start = Contains(columns, "start"),
                      .has_times_called = Contains(columns, "times called"),
@@ -140,7 +141,7 @@ std::optional<TableLayout> ParseHeader(std::string_view line) {
 }
 
 std::optional<TextRow> ParseRow(std::string_view line, const TableLayout& layout) {
-  if (line.find('%') == kNowhere) return std::nullopt;
+  if (line.find('%') == std::string_view::npos) return std::nullopt;
   const std::string restored = layout.moved ? layout.moved->Restore(line) : "";
   if (layout.moved) line = restored;
   // Types and names hold spaces, commas and digits, so only the run of numbers tells them apart.

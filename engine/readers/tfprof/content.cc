@@ -4,7 +4,7 @@
 #include <array>
 
 #include "absl/strings/ascii.h"
-#include "engine/model/status.h"
+#include "engine/base/status.h"
 #include "engine/readers/common/strings.h"
 #include "engine/readers/tfprof/event_file.h"
 #include "engine/readers/tfprof/text_format.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "engine/model/status.h"
+#include "engine/base/status.h"
 #include "proto/tensorflow/run_metadata.pb.h"
 
 namespace proflint::tfprof {

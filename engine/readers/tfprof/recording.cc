@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/readers/common/strings.h"
 
 namespace proflint::tfprof {

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "engine/base/string_pool.h"
 #include "engine/model/profile.h"
-#include "engine/model/string_pool.h"
 
 // What tfprof's input files say, joined but not interpreted. The reader makes a neutral Profile of
 // it, and engine/tfprof computes tfprof's own numbers from it.

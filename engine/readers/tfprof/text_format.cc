@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 
 namespace proflint::tfprof {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/model/status.h"
+#include "engine/base/status.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/tfprof/content.h"
 #include "engine/readers/tfprof/cost_graph.h"

@@ -15,7 +15,7 @@ enum ModuleField : uint8_t { kModuleName = 1, kComputation = 3, kSignature = 4, 
 enum InstructionField : uint8_t { kName = 1, kShape = 3, kMetadata = 7, kId = 35, kOperands = 36 };
 enum MetadataField : uint8_t { kOpName = 2, kSourceFile = 3, kSourceLine = 4, kStackFrame = 15 };
 enum StacksField : uint8_t { kFiles = 1, kFunctions = 2, kLocations = 3, kFrames = 4 };
-enum LocationField : uint8_t { kFileId = 1, kFunctionId = 2, kLine = 3 };
+enum LocationField : uint8_t { kFileId = 1, kFunctionId = 2, kLocationLine = 3 };
 
 bool IsLibrarySource(std::string_view file) {
   return IsLibraryFile(file) || StartsWithAny(file, {"third_party/", "<embedded"});
@@ -89,7 +89,8 @@ TreeId HloModule::InternStack(int64_t frame, Profile& profile) const {
   std::ranges::reverse(locations);
   TreeId node = kNone;
   for (const std::string_view location : locations) {
-    node = InternFrame(node, ItemOf(files_, IntField(location, kFileId)), IntField(location, kLine),
+    node = InternFrame(node, ItemOf(files_, IntField(location, kFileId)),
+                       IntField(location, kLocationLine),
                        ItemOf(functions_, IntField(location, kFunctionId)), profile);
   }
   return node;

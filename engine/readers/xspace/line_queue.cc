@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/model/status.h"
+#include "engine/base/status.h"
 
 namespace proflint::xspace {
 namespace {

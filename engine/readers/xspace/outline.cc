@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/model/status.h"
+#include "engine/base/status.h"
 #include "engine/readers/common/strings.h"
 #include "engine/readers/xspace/wire_stream.h"
 

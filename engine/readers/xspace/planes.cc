@@ -4,7 +4,7 @@
 #include <list>
 #include <optional>
 
-#include "engine/model/status.h"
+#include "engine/base/status.h"
 #include "engine/readers/xspace/device_plane.h"
 #include "engine/readers/xspace/host_thread.h"
 #include "engine/readers/xspace/line_queue.h"

@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/readers/common/keywords.h"
 #include "engine/readers/common/strings.h"
 #include "engine/readers/common/user_ranges.h"

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/base/status.h"
+#include "engine/base/text.h"
 #include "engine/io/progress.h"
-#include "engine/model/status.h"
-#include "engine/model/text.h"
 #include "engine/readers/common/keywords.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/common/strings.h"

@@ -1,0 +1,1 @@
+proflint_library(analysis DEPS proflint_model)

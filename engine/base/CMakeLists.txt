@@ -1,0 +1,1 @@
+proflint_library(base DEPS absl::flat_hash_map absl::statusor absl::strings fmt::fmt Threads::Threads)

@@ -1,0 +1,7 @@
+proflint_library(host COLD
+  DEPS proflint_rules proflint_sql proflint_views Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(proflint_host PRIVATE
+  BOOST_DLL_USE_STD_FS
+  PROFLINT_CHECKER_DIR="${PROFLINT_CHECKER_DIR}"
+  PROFLINT_RULE_DIR="${PROFLINT_RULE_DIR}"
+  PROFLINT_INSTALL_PREFIX="${CMAKE_INSTALL_PREFIX}")

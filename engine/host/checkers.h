@@ -1,0 +1,67 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/host/isolation.h"
+#include "engine/host/outcome.h"
+#include "engine/host/plugin_library.h"
+#include "engine/model/table.h"
+#include "engine/rules/rule.h"
+#include "engine/sql/database.h"
+
+namespace proflint {
+
+// The checkers of all plugins. Built-in plugins run in this process; the code of any other runs
+// only in a child.
+class Checkers {
+ public:
+  void SetLimits(const CheckerLimits& limits) { limits_ = limits; }
+  // A plugin that cannot be used becomes one of failures().
+  void AddBuiltIn(const std::string& path);
+  void AddThirdParty(const std::string& path);
+
+  const std::vector<Diagnostic>& failures() const { return failures_; }
+  // Null if no plugin has it.
+  const CheckerInfo* Find(const std::string& name) const;
+  std::vector<std::string> Names() const;
+  bool IsThirdParty(const std::string& name) const;
+  // Changes with the checker's code: the sources of a built-in plugin, or the file of any other.
+  // Empty if no plugin has it.
+  std::string_view DigestOf(const std::string& name) const;
+
+  // One outcome for each rule, whose checker must exist. If any is a third party's, no other
+  // thread may be at work.
+  std::vector<Outcome> Run(std::span<const Rule* const> rules, const TableSource& tables,
+                           int threads) const;
+
+ private:
+  struct Plugin {
+    std::string path;
+    PluginLibrary library;  // With no entries if it is a third party's.
+    bool third_party = false;
+    std::string digest;
+  };
+  struct Place {
+    const Plugin* plugin;
+    size_t index;
+  };
+
+  void Add(Plugin plugin);
+  void Refuse(const std::string& path, std::string_view cause);
+  void RunHere(std::span<const Rule* const> rules, const TableSource& tables, int threads,
+               std::span<Outcome> outcomes) const;
+  void RunInChild(const Plugin& plugin, std::span<const Rule* const> rules,
+                  const TableSource& tables, std::span<Outcome> outcomes) const;
+
+  CheckerLimits limits_;
+  std::deque<Plugin> plugins_;
+  std::map<std::string, Place> places_;
+  std::vector<Diagnostic> failures_;
+};
+
+}  // namespace proflint

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/base/checker_limits.h"
+#include "engine/model/finding.h"
+#include "engine/rules/parameter.h"
+#include "engine/rules/rule.h"
+#include "engine/rules/yaml.h"
+
+namespace proflint {
+
+// Findings that a team has accepted. Each field is a glob; an empty one matches everything.
+struct Suppression {
+  const YamlNode* rule = nullptr;
+  std::string subject;
+  std::string file;
+  std::string scope;
+  std::string reason;
+};
+
+// One cap, which a copy of a built-in rule checks.
+struct BudgetCap {
+  std::string rule;
+  std::string name;  // Of the cause, operator or range.
+  Quantity limit;
+};
+
+// proflint.yaml, as docs/configuration.md describes it. What names a rule stays a node until all
+// rules are known, so that a mistake can be pointed at. The file must outlive it.
+struct Config {
+  std::vector<const YamlNode*> packs;
+  std::vector<const YamlNode*> plugins;
+  std::vector<const YamlNode*> select;
+  std::vector<const YamlNode*> ignore;
+  std::vector<YamlNode::Entry> overrides;
+  std::vector<Suppression> suppressions;
+  std::vector<BudgetCap> budgets;
+  CheckerLimits limits;
+  std::vector<Rule> rules;
+};
+
+absl::StatusOr<Config> ParseConfig(const YamlFile& file);
+
+bool IsConfigFileName(std::string_view path);
+// The nearest proflint.yaml in or above the working directory; empty if there is none. Fails if a
+// proflint.yml lies beside it, as one of them would go unread.
+absl::StatusOr<std::string> DiscoverConfig();
+
+}  // namespace proflint

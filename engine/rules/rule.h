@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/base/diagnostic.h"
+#include "engine/rules/parameter.h"
+#include "engine/rules/wording.h"
+#include "engine/rules/yaml.h"
+
+namespace proflint {
+
+// How severe a rule's findings are.
+struct SeverityPolicy {
+  std::optional<Severity> fixed;  // Empty for `auto`.
+  std::optional<Severity> least;
+  std::optional<Severity> most;
+
+  Severity Apply(Severity severity) const;
+};
+
+// One entry of `rules`, as docs/writing-rules.md describes it. Its file must outlive it.
+struct Rule {
+  std::string id;
+  std::string summary;
+  std::string why;
+  SeverityPolicy severity;
+  std::string checker;
+  std::vector<Parameter> parameters;
+  std::string query;
+  std::string claims;
+  Wording message;
+  Wording fix;
+  std::vector<std::string> folds;
+  bool job_scope = false;
+  std::vector<std::string> formats;  // Empty for all.
+  std::vector<std::string> needs;
+  std::vector<Wording> skips;
+  bool informational = false;
+  std::string advice_key;
+  std::string overview;
+
+  std::string pack;
+  bool enabled = true;
+  bool built_in = false;
+  std::set<std::string> tuned;  // The parameters that an override sets.
+  bool made_auto = false;       // An override sets `severity: auto`.
+  SeverityPolicy configured;    // The team's word, which the reduce step applies last.
+  const YamlNode* node = nullptr;
+
+  std::string_view family() const { return std::string_view(id).substr(0, id.find('/')); }
+};
+
+bool IsRuleId(std::string_view id);
+
+// The `severity`, `least_severity` and `most_severity` of a map.
+SeverityPolicy ReadSeverityPolicy(const YamlNode& map, YamlReader& reader);
+// The value of a `rules` key.
+absl::StatusOr<std::vector<Rule>> ParseRules(const YamlNode* list);
+absl::StatusOr<std::vector<Rule>> ParseRuleFile(const YamlFile& file);
+
+}  // namespace proflint

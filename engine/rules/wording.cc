@@ -1,0 +1,116 @@
+#include "engine/rules/wording.h"
+
+#include "absl/strings/ascii.h"
+#include "engine/base/text.h"
+
+namespace proflint {
+namespace {
+
+constexpr std::string_view kDefault = "default";
+
+Wording ReadChoices(const YamlNode& node, YamlReader& reader) {
+  Wording wording{.node = &node};
+  if (node.kind != YamlNode::Kind::kMap) wording.text = reader.Text(&node);
+  // An indented line is code, even if it is the first.
+  if (!wording.text.empty() && node.text[0] == ' ') {
+    wording.text.insert(0, node.text.substr(0, node.text.find_first_not_of(' ')));
+  }
+  for (const auto& [key, value] : node.entries) {
+    if (value->is_null()) {
+      reader.Fail(node, "expected text", "quote text that starts with {");
+    }
+    wording.choices.push_back(ReadChoices(*value, reader));
+    wording.choices.back().key = key->text;
+  }
+  return wording;
+}
+
+void CollectLeaves(const Wording& wording, const std::string& keys,
+                   std::vector<WordingLeaf>& leaves) {
+  if (!wording.text.empty()) leaves.push_back({keys, &wording});
+  for (const Wording& choice : wording.choices) {
+    const std::string more = keys.empty() ? choice.key : keys + ", " + choice.key;
+    CollectLeaves(choice, choice.key == kDefault ? keys : more, leaves);
+  }
+}
+
+std::string FormatRaw(const Value& value) {
+  return AsNumber(value) ? ExactText(value) : FormatValue("", value);
+}
+
+}  // namespace
+
+const Wording* Wording::Pick(std::span<const std::string_view> keys) const {
+  if (choices.empty()) return this;
+  for (size_t place = 0; place <= keys.size(); ++place) {
+    const std::string_view wanted = place < keys.size() ? keys[place] : kDefault;
+    for (const Wording& choice : choices) {
+      if (choice.key != wanted) continue;
+      if (const Wording* picked = choice.Pick(keys)) return picked;
+    }
+  }
+  return nullptr;
+}
+
+Wording ReadWording(const YamlNode* node, YamlReader& reader) {
+  if (node == nullptr) return {};
+  Wording wording = ReadChoices(*node, reader);
+  if (wording.Pick({}) == nullptr) {
+    reader.Fail(*node, "a map of wordings needs \"default\"");
+  }
+  return wording;
+}
+
+std::vector<WordingLeaf> Leaves(const Wording& wording) {
+  std::vector<WordingLeaf> leaves;
+  CollectLeaves(wording, "", leaves);
+  return leaves;
+}
+
+std::vector<Placeholder> FindPlaceholders(std::string_view text) {
+  constexpr std::string_view kRaw = ":raw";
+  std::vector<Placeholder> found;
+  for (size_t at = text.find('{'); at != std::string_view::npos; at = text.find('{', at + 1)) {
+    size_t end = at + 1;
+    while (end < text.size() && (absl::ascii_isalnum(text[end]) || text[end] == '_')) ++end;
+    Placeholder placeholder{.offset = at, .name = text.substr(at + 1, end - at - 1)};
+    if (placeholder.name.empty() || absl::ascii_isdigit(placeholder.name[0])) continue;
+    placeholder.raw = text.substr(end).starts_with(kRaw);
+    if (placeholder.raw) end += kRaw.size();
+    if (!text.substr(end).starts_with('}')) continue;
+    placeholder.size = end + 1 - at;
+    if (at > 0 && text[at - 1] == '{' && text.substr(end).starts_with("}}")) {
+      placeholder.escaped = true;
+      placeholder.offset -= 1;
+      placeholder.size += 2;
+    }
+    found.push_back(placeholder);
+  }
+  return found;
+}
+
+std::string FillPlaceholders(std::string_view text, const Row& values,
+                             std::span<const Parameter> parameters,
+                             std::vector<std::string>& missing) {
+  std::string filled;
+  size_t done = 0;
+  for (const Placeholder& each : FindPlaceholders(text)) {
+    filled += text.substr(done, each.offset - done);
+    done = each.offset + each.size;
+    if (each.escaped) {
+      filled += text.substr(each.offset + 1, each.size - 2);
+    } else if (const Value* value = FindField(values, each.name)) {
+      // A line break in the result is then always the rule's own.
+      filled += Printable(each.raw ? FormatRaw(*value) : FormatValue(each.name, *value));
+    } else if (const Parameter* parameter = FindParameter(parameters, each.name)) {
+      filled +=
+          each.raw ? FormatRaw(parameter->quantity.value) : FormatQuantity(parameter->quantity);
+    } else {
+      filled += FormatValue(each.name, {});
+      missing.emplace_back(each.name);
+    }
+  }
+  return filled += text.substr(done);
+}
+
+}  // namespace proflint
