@@ -16,13 +16,6 @@ rules:
     message:
       low: "device: {device} low utilization: {ratio}"
       default: "device: {device} utilization: {ratio}"
-    cases:
-      - name: a mostly idle GPU
-        tables: {steps: [{dur_ns: 10ms}], devices: [{name: "/gpu:0", busy_ns: 3ms}]}
-        expect: [{message: "/gpu:0 low utilization: 0.30"}]
-      - name: no GPU
-        tables: {steps: [{dur_ns: 10ms}]}
-        expect: []
 
   - id: advise/operation
     summary: tfprof's OperationChecker
@@ -35,13 +28,6 @@ rules:
     message:
       batch_norm: A node is named BatchNorm, and none is a FusedBatchNorm, which may be faster.
       default: An operation on a GPU has the data_format NHWC. NCHW may be faster.
-    cases:
-      - name: an unfused batch norm
-        tables: {nodes: [{name: BatchNorm/mul, op: Mul}]}
-        expect: [{message: FusedBatchNorm}]
-      - name: a fused one, and NHWC on a CPU
-        tables: {nodes: [{name: BatchNorm, op: FusedBatchNorm, device: "/cpu:0", data_format: NHWC}]}
-        expect: []
 
   - id: advise/expensive-operation
     summary: tfprof's ExpensiveOperationChecker
@@ -59,10 +45,3 @@ rules:
       op: "top {place} operation type: {name}, cpu: {cpu}, accelerator: {accelerator}, total: {total} ({percent}%)"
       scope: "top {place} graph node: {name}, cpu: {cpu}, accelerator: {accelerator}, total: {total}"
       default: "{indent}{name}, cpu: {cpu}, accelerator: {accelerator}, total: {total}"
-    cases:
-      - name: one operation type
-        tables: {op: [{name: MatMul, host_ns: 2ms, device_ns: 1ms}]}
-        expect: [{message: "top 1 operation type: MatMul, cpu: 2.00ms"}]
-      - name: nothing took time
-        tables: {op: [{name: Const, host_ns: 0}], scope: [{name: a, total_host_ns: 99us}]}
-        expect: []

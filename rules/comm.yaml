@@ -1,21 +1,3 @@
-x-step: &step {name: step, role: step, kind: annotation, start_ns: 0, dur_ns: 100ms}
-x-compute: &compute {name: gemm, kind: kernel, launch_ns: 0, start_ns: 0, dur_ns: 70ms}
-x-reduce: &reduce
-  {name: nccl, kind: kernel, role: collective, collective: all_reduce, bytes: 100MiB, track: nccl, launch_ns: 1ms, start_ns: 70ms, dur_ns: 30ms}
-x-late: &late {dur_ns: 100ms, collective_ns: 5ms, input_ns: 35ms, device_compute_ns: 60ms}
-x-early: &early {dur_ns: 100ms, collective_ns: 35ms, input_ns: 5ms, device_compute_ns: 60ms}
-x-short: &short {collective: all_reduce, calls: 1, dur_ns: 5ms, exposed_ns: 5ms}
-x-long: &long {collective: all_reduce, calls: 1, dur_ns: 35ms, exposed_ns: 35ms}
-x-one-late-rank: &one_late_rank
-  steps: [{<<: *early, step: 0}, {<<: *early, step: 1}, {<<: *early, step: 2},
-          {<<: *late, rank: 1, step: 0}, {<<: *late, rank: 1, step: 1}, {<<: *late, rank: 1, step: 2}]
-  collectives: [{<<: *long, step: 0}, {<<: *long, step: 1}, {<<: *long, step: 2},
-                {<<: *short, rank: 1, step: 0}, {<<: *short, rank: 1, step: 1}, {<<: *short, rank: 1, step: 2}]
-x-late-in-turn: &late_in_turn
-  steps: [{<<: *early, step: 0}, {<<: *late, step: 1}, {<<: *early, step: 2}, {<<: *late, step: 3},
-          {<<: *late, rank: 1, step: 0}, {<<: *early, rank: 1, step: 1}, {<<: *late, rank: 1, step: 2}, {<<: *early, rank: 1, step: 3}]
-  collectives: [{<<: *long, step: 0}, {<<: *short, step: 1}, {<<: *long, step: 2}, {<<: *short, step: 3},
-                {<<: *short, rank: 1, step: 0}, {<<: *long, rank: 1, step: 1}, {<<: *short, rank: 1, step: 2}, {<<: *long, rank: 1, step: 3}]
 x-waits: &waits
   share: {value: 10%, doc: Least part of the step that ranks spend waiting for others.}
   least_steps: {value: 3, doc: Steady steps that the ranks must have in common.}
@@ -103,44 +85,6 @@ rules:
       default: >-
         Overlap collectives with compute, or send bf16 and check accuracy. A larger batch exchanges less often,
         but changes how training converges.
-    cases:
-      - name: an all-reduce after the compute
-        events: [*step, *compute, *reduce]
-        expect: [{saving: 30ms, message: all_reduce}]
-      - name: PyTorch on CPUs may have no bfloat16 hook
-        tables: {profile: [{format: pytorch, framework: pytorch}]}
-        events:
-          - *step
-          - {name: MmBackward0, role: backward, start_ns: 0, dur_ns: 70ms}
-          - {name: "gloo:all_reduce", kind: annotation, role: collective, collective: all_reduce, track: gloo, start_ns: 70ms, dur_ns: 30ms}
-        expect: [{saving: 30ms, fix: default_hooks.fp16_compress_hook}]
-      - name: FSDP1 gathers a shard
-        tables: &pytorch {profile: [{format: pytorch, framework: pytorch}]}
-        events:
-          - &gathers {events: [*step, *compute, {<<: *reduce, collective: all_gather}, {name: MmBackward0, role: backward, start_ns: 5ms, dur_ns: 1ms}]}
-          - &wrapper {name: FullyShardedDataParallel.forward, kind: annotation, start_ns: 2ms, dur_ns: 1ms}
-        expect: [{fix: "FSDP(..., forward_prefetch=True)"}]
-      - name: FSDP2 has other settings
-        tables: *pytorch
-        events: [*gathers, {<<: *wrapper, name: "FSDP::pre_forward (layers.0)"}]
-        expect: [{fix: set_modules_to_backward_prefetch}]
-      - name: nothing shows what shards
-        tables: *pytorch
-        events: [*gathers]
-        expect: [{fix: in FSDP1 with}]
-      - name: there is little compute to hide it behind
-        events: [*step, &brief {<<: *compute, dur_ns: 10ms}, &lengthy {<<: *reduce, bytes: 1GB, start_ns: 10ms, dur_ns: 90ms}]
-        expect: [{saving: 10ms, message: too little compute}]
-      - name: a slow link costs more than overlap could hide
-        events: [*step, *brief, {<<: *lengthy, bytes: 90MB}]
-        expect: [{saving: 81.6ms, fix: NCCL_DEBUG}]
-      - name: a server gets its own setting
-        tables: {profile: [{framework: pytorch, server: vllm}]}
-        events: [*step, *compute, *reduce]
-        expect: [{fix: --tensor-parallel-size}]
-      - name: an all-reduce beside the compute
-        events: [*step, {<<: *compute, dur_ns: 99ms}, *reduce]
-        expect: []
 
   - id: comm/straggler
     summary: The other ranks wait for one
@@ -168,13 +112,6 @@ rules:
       default: >-
         If the next step does not need the work that only this rank does, do it less often or in a background
         thread. If all do the same work, compare the sizes of their inputs and look for other load on its host.
-    cases:
-      - name: one rank always waits for its input
-        tables: *one_late_rank
-        expect: [{severity: error, saving: 30ms, message: rank 1, fix: input}]
-      - name: the late rank changes
-        tables: *late_in_turn
-        expect: []
 
   - id: comm/imbalance
     summary: The ranks wait for a different one in each step
@@ -198,13 +135,6 @@ rules:
         Give every rank as much work in each step: group samples by length, or pack batches to a number
         of tokens. That changes which samples share a batch, so weight the loss by tokens. If the work is even, stop automatic garbage collection and collect on all ranks in
         the same step.
-    cases:
-      - name: two ranks are late in turn
-        tables: *late_in_turn
-        expect: [{saving: 15ms}]
-      - name: it is always the same rank
-        tables: *one_late_rank
-        expect: []
 
   - id: comm/small-collectives
     summary: Many small collectives, each paying the network's latency
@@ -242,20 +172,6 @@ rules:
       tensorflow: Reduce all tensors in one call, with tf.distribute.experimental.CommunicationOptions(bytes_per_pack=25 << 20).
       jax: Reduce the whole pytree in one jax.lax.psum(tree, axis_name) inside jit, so that XLA can combine the transfers.
       default: Put the tensors in one buffer, send it once, and copy the results back.
-    cases:
-      - name: thirty small all-reduces
-        events: [*step, *compute, &small {<<: *reduce, bytes: 4KiB, dur_ns: 1ms, repeat: 30, every: 1ms, launch_ns: 60ms}]
-        expect: [{saving: 29ms}]
-      - name: thirty quick ones of unknown size
-        events: [*step, &gloo {name: "gloo:all_reduce", kind: annotation, role: collective, collective: all_reduce, track: gloo,
-                               start_ns: 0, dur_ns: 1ms, repeat: 30, every: 1ms}]
-        expect: [{saving: 29ms, message: sizes were not recorded}]
-      - name: thirty slow ones of unknown size
-        events: [{<<: *step, dur_ns: 900ms}, {<<: *gloo, dur_ns: 25ms, every: 30ms}]
-        expect: []
-      - name: thirty large ones
-        events: [*step, *compute, {<<: *small, bytes: 25MiB}]
-        expect: []
 
   - id: comm/sync-every-microbatch
     summary: Gradients are all-reduced after every micro-batch
@@ -275,23 +191,6 @@ rules:
       Exchange gradients only for the last micro-batch:
         with contextlib.nullcontext() if is_last else model.no_sync():
             loss_fn(model(x), y).backward()
-    cases:
-      - name: two passes for one optimizer step
-        events:
-          - *step
-          - &passes
-            repeat: 2
-            every: 40ms
-            events:
-              - {name: DistributedDataParallel.forward, kind: annotation, start_ns: 0, dur_ns: 10ms}
-              - {name: backward, role: backward, start_ns: 10ms, dur_ns: 10ms}
-              - {name: "c10d::allreduce_", role: collective_call, start_ns: 18ms, dur_ns: 1ms}
-              - {name: gloo, kind: annotation, role: collective, collective: all_reduce, track: gloo, start_ns: 20ms, dur_ns: 15ms}
-          - &update {name: update, kind: annotation, role: optimizer, start_ns: 76ms, dur_ns: 2ms}
-        expect: [{saving: 15ms}]
-      - name: an optimizer step after each
-        events: [*step, *passes, *update, {<<: *update, start_ns: 36ms}]
-        expect: []
 
   - id: comm/unused-parameter-search
     summary: DistributedDataParallel searches for unused parameters in every step
@@ -309,20 +208,6 @@ rules:
     fix: >-
       Pass find_unused_parameters=False to DistributedDataParallel. It raises if a step leaves a parameter
       unused; if those are the same in every step, also pass static_graph=True.
-    cases:
-      - name: the same graph in each step
-        events:
-          - &searches
-            repeat: 2
-            every: 100ms
-            events:
-              - *step
-              - {name: "torch.distributed.ddp.reducer::search_unused_parameters", start_ns: 10ms, dur_ns: 6ms}
-              - {name: MmBackward0, role: backward, start_ns: 20ms, dur_ns: 50ms}
-        expect: [{saving: 6ms}]
-      - name: the graph changes
-        events: [*searches, {name: AddBackward0, role: backward, start_ns: 80ms, dur_ns: 1ms}]
-        expect: []
 
   - id: comm/slow-backend
     summary: GPUs exchange tensors by a slow route
@@ -355,13 +240,6 @@ rules:
         Use NCCL for GPU tensors, and keep Gloo for those on the CPU, on which NCCL raises:
           torch.cuda.set_device(local_rank)
           torch.distributed.init_process_group("cpu:gloo,cuda:nccl")
-    cases:
-      - name: gradients over Gloo
-        events: [*step, *compute, &large_gloo {name: "gloo:all_reduce", kind: annotation, role: collective, bytes: 100MiB, track: gloo, start_ns: 70ms, dur_ns: 30ms}]
-        expect: [{saving: 15ms}]
-      - name: a counter over Gloo
-        events: [*step, *compute, {<<: *large_gloo, bytes: 8}]
-        expect: []
 
   - id: comm/low-bandwidth
     summary: A group's collectives are far slower than its links should allow
@@ -407,19 +285,6 @@ rules:
     fix: >-
       Run with NCCL_DEBUG=INFO and check that this group uses NVLink or RDMA, not NET/Socket. Keep busy
       groups within a node, and test its links with nccl-tests.
-    cases:
-      - name: a quarter of the link
-        params: {link_bandwidth: 40GB}
-        tables: &two_ranks
-          steps: [{dur_ns: 100ms}, {rank: 1, step: 0, dur_ns: 100ms}]
-          collectives:
-            - &transfer {step: 0, process_group: "0", position: 0, collective: all_reduce, group_size: 2, calls: 1, bytes: 200MB, dur_ns: 20ms, exposed_ns: 20ms}
-            - {<<: *transfer, rank: 1, dur_ns: 60ms, exposed_ns: 60ms}
-        expect: [{saving: 15ms}]
-      - name: one rank only waits
-        params: {link_bandwidth: 12GB}
-        tables: *two_ranks
-        expect: []
 
   - id: comm/pipeline-bubble
     summary: A pipeline stage waits for its neighbours
@@ -445,10 +310,3 @@ rules:
         Raise n_microbatches or use ScheduleInterleaved1F1B, and move layers off the stage that waits
         least. Smaller micro-batches change batch-norm statistics.
       default: Use more micro-batches or an interleaved schedule, and move layers off the stage that waits least. Smaller micro-batches change batch-norm statistics.
-    cases:
-      - name: a stage waits to receive
-        events: [*step, *compute, &call {name: recv, role: collective_call, start_ns: 1ms, dur_ns: 1ms}, {<<: *reduce, collective: send_recv}]
-        expect: [{saving: 15ms}]
-      - name: an all-to-all
-        events: [*step, *compute, *call, {<<: *reduce, collective: all_to_all}]
-        expect: []

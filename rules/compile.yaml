@@ -1,5 +1,3 @@
-x-step: &step {name: step, role: step, kind: annotation, start_ns: 0, dur_ns: 100ms}
-
 rules:
   - id: compile/recompile
     summary: A function is compiled again and again
@@ -59,53 +57,6 @@ rules:
           torch.compile(..., dynamic=True)
         To see each cause:
           TORCH_LOGS=recompiles python train.py
-    cases:
-      - name: a new batch size in each step
-        tables: {profile: [{format: xspace, framework: jax}]}
-        events:
-          - {repeat: 2, every: 100ms, events: [*step]}
-          - {name: compile, kind: annotation, role: compile, function: update, version: 1, shapes: "[[9],[4,8]]", start_ns: 1ms, dur_ns: 60ms}
-          - {name: compile, kind: annotation, role: compile, function: update, version: 2, shapes: "[[9],[5,8]]", start_ns: 101ms, dur_ns: 60ms}
-        expect: [{severity: error, saving: 60ms, message: "changes: [4,8], [5,8]", fix: Pad}]
-      - name: only one step of many compiles
-        tables: {profile: [{format: xspace, framework: tensorflow}]}
-        events:
-          - {repeat: 6, every: 100ms, events: [*step]}
-          - {name: compile, kind: annotation, role: compile, function: test, version: 1, start_ns: 201ms, dur_ns: 45ms}
-          - {name: compile, kind: annotation, role: compile, function: test, version: 2, start_ns: 250ms, dur_ns: 45ms}
-        expect: [{severity: note}]
-      - name: the shapes change only after several compilations
-        events:
-          - {repeat: 5, every: 100ms, events: [*step]}
-          - {name: compile, kind: annotation, role: compile, function: update, version: 1, shapes: "[[4,8]]", start_ns: 1ms, dur_ns: 60ms, repeat: 4, every: 100ms}
-          - {name: compile, kind: annotation, role: compile, function: update, version: 2, shapes: "[[5,8]]", start_ns: 401ms, dur_ns: 60ms}
-        expect: [{message: "changes: [4,8], [5,8]"}]
-      - name: each step builds a dataset
-        events:
-          - repeat: 3
-            every: 100ms
-            events: [*step, {name: tf.function-graph_building, kind: annotation, role: compile, start_ns: 1ms, dur_ns: 60ms}]
-        expect: [{saving: 40ms, fix: Build the dataset once}]
-      - name: each function compiles once
-        events:
-          - {repeat: 2, every: 100ms, events: [*step]}
-          - {name: compile, kind: annotation, role: compile, function: update, version: 0, start_ns: 1ms, dur_ns: 60ms}
-          - {name: compile, kind: annotation, role: compile, function: evaluate, version: 0, start_ns: 101ms, dur_ns: 60ms}
-        expect: []
-      - name: torch.compile turns to dynamic shapes
-        tables: {profile: [{format: pytorch, framework: pytorch}]}
-        events:
-          - {repeat: 2, every: 100ms, events: [*step]}
-          - {name: _compile (dynamo_timed), kind: annotation, role: compile, start_ns: 101ms, dur_ns: 60ms}
-          - {name: Torch-Compiled Region, role: compiled_call, function: "0", version: 1, start_ns: 162ms, dur_ns: 30ms}
-        expect: []
-      - name: torch.compile makes a fourth version
-        tables: {profile: [{format: pytorch, framework: pytorch}]}
-        events:
-          - {repeat: 2, every: 100ms, events: [*step]}
-          - {name: _compile (dynamo_timed), kind: annotation, role: compile, start_ns: 101ms, dur_ns: 60ms}
-          - {name: Torch-Compiled Region, role: compiled_call, function: "0", version: 3, start_ns: 162ms, dur_ns: 30ms}
-        expect: [{severity: warning, saving: 30ms, fix: dynamic=True}]
 
   - id: compile/eager-execution
     summary: Operators are dispatched one by one from Python
@@ -132,26 +83,6 @@ rules:
       default: |
         Compile the whole step once; with Keras, drop run_eagerly=True. Its Python runs only once, NumPy's random numbers included, so pass in whatever changes as tensors.
           step = tf.function(step)
-    cases:
-      - name: a step of small eager operators
-        events:
-          - repeat: 2
-            every: 100ms
-            events:
-              - *step
-              - {name: EagerExecute, kind: annotation, role: eager_dispatch, function: Mul, start_ns: 0, dur_ns: 1ms, repeat: 50, every: 1ms}
-              - {name: Mul, category: elementwise, start_ns: 0.5ms, dur_ns: 0.2ms, repeat: 50, every: 1ms}
-        expect: [{severity: error, saving: 45ms, message: takes 40%}]
-      - name: only a dataset is built eagerly
-        events:
-          - *step
-          - {name: EagerExecute, kind: annotation, role: eager_dispatch, function: MapDataset, start_ns: 0, dur_ns: 1ms, repeat: 50, every: 1ms}
-        expect: []
-      - name: a few eager operators beside a compiled step
-        events:
-          - *step
-          - {name: EagerExecute, kind: annotation, role: eager_dispatch, function: Mul, start_ns: 0, dur_ns: 1ms, repeat: 10, every: 1ms}
-        expect: []
 
   - id: compile/graph-breaks
     summary: torch.compile splits the step into many graphs
@@ -171,20 +102,6 @@ rules:
     fix: |
       Move prints, .item() and branches on tensor values out of the compiled code. To list the breaks:
         TORCH_LOGS=graph_breaks python train.py
-    cases:
-      - name: three regions with Python between them
-        params: {max_regions: 2}
-        events:
-          - *step
-          - {name: region, role: compiled_call, function: "0", start_ns: 1ms, dur_ns: 9ms}
-          - {name: region, role: compiled_call, function: "1", start_ns: 11ms, dur_ns: 9ms}
-          - {name: region, role: compiled_call, function: "2", start_ns: 21ms, dur_ns: 9ms}
-        expect: [{saving: 2ms, message: 3 separately}]
-      - name: one region for each layer
-        events:
-          - *step
-          - {name: region, role: compiled_call, function: "0", start_ns: 1ms, dur_ns: 9ms, repeat: 9, every: 10ms}
-        expect: []
 
   - id: compile/autotune-in-step
     summary: Convolutions are tuned in steady steps
@@ -208,23 +125,6 @@ rules:
         Padding or resizing inputs to a few shapes avoids the search, but changes results. Turning it off changes only rounding:
           torch.backends.cudnn.benchmark = False
       default: Padding or resizing inputs to a few shapes avoids the search, but changes results. Turning it off changes only rounding.
-    cases:
-      - name: a search in each step
-        params: {min_kernels: 2}
-        events:
-          - repeat: 2
-            every: 100ms
-            events: &search
-              - *step
-              - {name: "aten::cudnn_convolution", category: convolution, start_ns: 1ms, dur_ns: 40ms}
-              - {name: winograd, kind: kernel, launch_ns: 2ms, start_ns: 3ms, dur_ns: 10ms}
-              - {name: implicit_gemm, kind: kernel, launch_ns: 22ms, start_ns: 23ms, dur_ns: 10ms}
-              - {name: cudaEventSynchronize, kind: runtime, role: sync, start_ns: 3ms, dur_ns: 11ms, repeat: 2, every: 20ms}
-        expect: [{severity: error, saving: 30ms}]
-      - name: a search in one step
-        params: {min_kernels: 2}
-        events: *search
-        expect: []
 
   - id: host/callback
     summary: Compiled code calls back into Python, or prints
@@ -244,16 +144,3 @@ rules:
       prints: Remove the print or debug callback, or return the value and log it every few steps.
       jax: Write the function in JAX operators, or return its inputs and call it outside jit. Random numbers then come from a key, and differ.
       default: Write the function in TensorFlow operators, or return its inputs and call it after the step. TensorFlow draws other random numbers than NumPy.
-    cases:
-      - name: a Python function in each step
-        events:
-          - repeat: 2
-            every: 100ms
-            events: [*step, {name: EagerPyFunc, role: callback, start_ns: 1ms, dur_ns: 10ms}]
-        expect: [{severity: warning, saving: 10ms, message: EagerPyFunc}]
-      - name: another branch computes meanwhile
-        events:
-          - *step
-          - {name: EagerPyFunc, role: callback, start_ns: 1ms, dur_ns: 10ms}
-          - {name: MatMul, track: pool, start_ns: 2ms, dur_ns: 90ms}
-        expect: []

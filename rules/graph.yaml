@@ -1,11 +1,3 @@
-x-step: &step {name: step, role: step, kind: annotation, start_ns: 0, dur_ns: 10ms}
-x-scopes: &scopes [{name: batch_normalization, path: batch_normalization}, {name: Rsqrt, parent: 0}, {name: mul, parent: 0}]
-x-conv: &conv
-  - {name: "aten::conv2d", start_ns: 0, dur_ns: 4ms, shapes: "[[8,3,32,32],[16,3,3,3],[16]]"}
-  - {name: "aten::add_", start_ns: 3ms, dur_ns: 1ms}
-  - {name: Backward, role: backward, start_ns: 6ms, dur_ns: 4ms}
-x-norm: &norm {name: "aten::batch_norm", start_ns: 5ms, dur_ns: 1ms, shapes: "[[8,16,32,32]]"}
-
 rules:
   - id: graph/unfused-batch-norm
     summary: Batch normalization runs as separate operators
@@ -25,19 +17,6 @@ rules:
     fix: |-
       Let XLA fuse them, which changes rounding and random numbers. Only TensorFlow 1 and Keras 2 also have BatchNormalization(fused=True).
         model.compile(..., jit_compile=True)
-    cases:
-      - name: a graph with no steps
-        tables:
-          profile: [{format: tfprof}]
-          scope: *scopes
-          nodes: [{op: Mean, scope: 0}, {op: Rsqrt, scope: 1}, {op: Mul, scope: 2, shapes: "[[8,32,32,16],[16]]"}]
-        expect: [{severity: note, scope: batch_normalization, saving: null}]
-      - name: after a dense layer, where there is no fused kernel
-        tables:
-          profile: [{format: tfprof}]
-          scope: *scopes
-          nodes: [{op: Mean, scope: 0}, {op: Rsqrt, scope: 1}, {op: Mul, scope: 2, shapes: "[[8,16],[16]]"}]
-        expect: []
 
   - id: graph/data-format
     summary: Convolutions use the layout that is slower on this GPU
@@ -62,16 +41,6 @@ rules:
     fix: >-
       Build the model with data_format {better}: channels_last is NHWC, channels_first is NCHW. Transpose its
       inputs, and move each axis argument that means the channels.
-    cases:
-      - name: NCHW in 16 bits on Tensor Cores
-        params: {tensor_cores: present}
-        tables: &half
-          profile: [{format: tfprof}]
-          nodes: [{name: conv, op: Conv2D, device: "/device:GPU:0", data_format: NCHW, dtypes: "float16,float16"}]
-        expect: [{message: converts to NHWC}]
-      - name: an unknown GPU
-        tables: *half
-        expect: []
 
   - id: graph/bias-before-norm
     summary: A bias is added just before batch normalization, which removes it again
@@ -92,13 +61,3 @@ rules:
       default: |-
         Leave the bias out. To load an older checkpoint, subtract the bias from the next layer's moving_mean, or results in inference change.
           Conv2D(..., use_bias=False)
-    cases:
-      - name: a bias, then batch normalization
-        tables: {profile: [{format: pytorch, framework: pytorch}]}
-        events: [*step, {repeat: 1, events: *conv}, *norm]
-        expect: [{saving: 1ms, fix: bias=False}]
-      - name: an activation lies between
-        tables: {profile: [{format: pytorch, framework: pytorch}]}
-        events: [*step, {repeat: 1, events: *conv}, *norm,
-                 {name: "aten::relu", start_ns: 4ms, dur_ns: 1ms, shapes: "[[8,16,32,32]]"}]
-        expect: []

@@ -1,7 +1,3 @@
-x-step: &step {name: step, role: step, kind: annotation, start_ns: 0, dur_ns: 100ms}
-x-wait: &wait {name: IteratorGetNext, role: input, start_ns: 1ms, dur_ns: 30ms}
-x-stage: &stage {name: Iterator, role: input_stage, kind: annotation, start_ns: 1ms, dur_ns: 29ms}
-
 rules:
   - id: input/no-prefetch
     summary: The tf.data pipeline runs only while the step waits
@@ -20,14 +16,6 @@ rules:
     fix: |
       End the pipeline with a prefetch:
         dataset = dataset.prefetch(tf.data.AUTOTUNE)
-    cases:
-      - name: a map inside the wait
-        events:
-          - {repeat: 2, every: 100ms, events: [*step, *wait, {<<: *stage, function: "Root::Batch::Map"}]}
-        expect: [{severity: error, saving: 30ms, message: Map > Batch}]
-      - name: the last stage works ahead
-        events: [*step, *wait, {<<: *stage, function: "Root::FiniteTake::ParallelMapV2"}]
-        expect: []
 
   - id: input/slow-stage
     summary: One stage of the input pipeline holds up the step
@@ -78,31 +66,3 @@ rules:
         Read several files at once, from local storage if you can. The order of samples changes.
           dataset = files.interleave(tf.data.TFRecordDataset, num_parallel_calls=tf.data.AUTOTUNE)
       default: Give this stage less to do in each step, or call dataset.cache() after it if nothing before the cache shuffles or is random.
-    cases:
-      - name: a serial map behind a prefetch
-        events:
-          - repeat: 2
-            every: 100ms
-            events:
-              - *step
-              - *wait
-              - {<<: *stage, function: "Root::Prefetch"}
-              - {<<: *stage, function: "Root::Prefetch::Map", track: producer, start_ns: 0, dur_ns: 99ms}
-        expect: [{severity: error, saving: 29ms, fix: num_parallel_calls}]
-      - name: the first batch was begun before the recording
-        events:
-          - {repeat: 2, every: 100ms, events: [*step, *wait, {<<: *stage, function: "Root::Prefetch"}]}
-          - {<<: *stage, function: "Root::Prefetch::Map", track: producer, start_ns: 31ms, dur_ns: 99ms}
-        expect: [{saving: 29ms}]
-      - name: the prefetch hides it
-        events:
-          - *step
-          - {<<: *wait, dur_ns: 1ms}
-          - {<<: *stage, function: "Root::Prefetch::Map", track: producer, start_ns: 0, dur_ns: 90ms}
-        expect: []
-      - name: a function under a loader with no workers
-        events:
-          - *step
-          - {name: _SingleProcessDataLoaderIter, kind: annotation, role: input, start_ns: 1ms, dur_ns: 30ms}
-          - {name: decode, kind: python, file: data.py, line: 7, start_ns: 2ms, dur_ns: 25ms}
-        expect: [{saving: 25ms, file: data.py, line: 7}]

@@ -1,7 +1,3 @@
-x-step: &step {name: step, role: step, kind: annotation, start_ns: 0, dur_ns: 100ms}
-x-steps: &steps [{<<: *step, repeat: 5, every: 100ms}, {name: "aten::mm", start_ns: 0, dur_ns: 99ms, repeat: 5, every: 100ms}]
-x-pytorch: &pytorch [{framework: pytorch, has_memory: 1, has_device: 1}]
-
 rules:
   - id: memory/near-capacity
     summary: The device is nearly out of memory
@@ -32,17 +28,6 @@ rules:
       default: >-
         Recompute activations with tf.recompute_grad(block), but not of a block with dropout, whose gradients would
         be wrong. Smaller batches and mixed precision also help, but change results, so check accuracy.
-    cases:
-      - name: 37 of 40 GiB
-        tables:
-          profile: *pytorch
-          memory_peaks: [{device: 0, allocated_bytes: 33GiB, reserved_bytes: 37GiB, capacity_bytes: 40GiB}]
-        expect: [{severity: warning, message: 37}]
-      - name: a pool that was reserved in advance
-        tables:
-          profile: [{framework: jax, has_memory: 1}]
-          memory_peaks: [{device: 0, allocated_bytes: 33GiB, reserved_bytes: 39GiB, capacity_bytes: 40GiB}]
-        expect: []
 
   - id: memory/growth
     summary: Memory in use grows with every step
@@ -65,28 +50,6 @@ rules:
         Find the list, cache or sum that keeps these tensors. Bound it, and detach the values that no later backward pass needs:
           history.append(loss.detach())
       default: Find the list or cache that keeps a result of every step, and bound it.
-    cases:
-      - name: 2 MiB more after each step
-        events: *steps
-        tables:
-          profile: *pytorch
-          memory_peaks: [{allocated_bytes: 10MiB}]
-          memory:
-            - {time_ns: 50ms, bytes: 2MiB, allocated_bytes: 2MiB}
-            - {time_ns: 150ms, bytes: 2MiB, allocated_bytes: 4MiB}
-            - {time_ns: 250ms, bytes: 2MiB, allocated_bytes: 6MiB}
-            - {time_ns: 350ms, bytes: 2MiB, allocated_bytes: 8MiB}
-            - {time_ns: 450ms, bytes: 2MiB, allocated_bytes: 10MiB}
-        expect: [{severity: warning, values: {rise_bytes: 2MiB}}]
-      - name: only the first steps allocate state
-        events: *steps
-        tables:
-          profile: *pytorch
-          memory_peaks: [{allocated_bytes: 40MiB}]
-          memory:
-            - {time_ns: 50ms, bytes: 20MiB, allocated_bytes: 20MiB}
-            - {time_ns: 150ms, bytes: 20MiB, allocated_bytes: 40MiB}
-        expect: []
 
   - id: memory/allocator-churn
     summary: Steps get memory from the driver, or give it back
@@ -111,19 +74,6 @@ rules:
           export PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True
       tflite: Give the model static shapes, and call AllocateTensors once after the last resize.
       default: Allocate buffers once and reuse them, or take them from a pool with cudaMallocAsync.
-    cases:
-      - name: cudaMalloc in each step
-        events:
-          - repeat: 3
-            every: 100ms
-            events:
-              - *step
-              - &malloc {name: cudaMalloc, kind: runtime, role: allocate, start_ns: 0, dur_ns: 10ms}
-              - &kernel {name: sgemm, kind: kernel, launch_ns: 10ms, start_ns: 10.01ms, dur_ns: 89ms}
-        expect: [{severity: warning, saving: 10ms}]
-      - name: in one step only
-        events: [*malloc, {repeat: 3, every: 100ms, events: [*step, *kernel]}]
-        expect: []
 
   - id: memory/fragmentation
     summary: The allocator holds far more than is ever in use
@@ -150,17 +100,6 @@ rules:
     fix: |-
       Pad inputs to a few sizes and mask the padding, or let the allocator grow its segments:
         export PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True
-    cases:
-      - name: 30 GiB held for 10 in use
-        tables:
-          profile: *pytorch
-          memory_peaks: [{device: 0, allocated_bytes: 10GiB, reserved_bytes: 30GiB, capacity_bytes: 40GiB}]
-        expect: [{severity: note}]
-      - name: the same ratio on a nearly empty device
-        tables:
-          profile: *pytorch
-          memory_peaks: [{device: 0, allocated_bytes: 1GiB, reserved_bytes: 3GiB, capacity_bytes: 40GiB}]
-        expect: []
 
   - id: memory/underused
     summary: Training leaves most of the device's memory free, and its kernels are tiny
@@ -187,15 +126,3 @@ rules:
                  AND sum(input_ns) < :max_input * sum(dur_ns) FROM steps WHERE steady)
     message: "At most {peak_bytes} of {capacity_bytes} is in use, and the mean kernel takes {kernel_ns}."
     fix: Drop activation checkpointing, or use a larger batch, which changes how training converges, so check the learning rate.
-    cases:
-      - name: a small batch
-        tables: &small-batch
-          profile: *pytorch
-          steps: [{dur_ns: 10ms, device_compute_ns: 2ms, input_ns: 0}]
-          ranges: [{role: optimizer}]
-          kernels: [{steady_calls: 400, steady_device_ns: 2ms}]
-          memory_peaks: [{device: 0, allocated_bytes: 1GiB, capacity_bytes: 40GiB}]
-        expect: [{severity: note}]
-      - name: the step waits for data
-        tables: {<<: *small-batch, steps: [{dur_ns: 10ms, device_compute_ns: 2ms, input_ns: 5ms}]}
-        expect: []

@@ -1,5 +1,3 @@
-x-step: &step {name: step, role: step, kind: annotation, start_ns: 0, dur_ns: 100ms}
-x-product: &product {name: gemm, kind: kernel, category: matmul, launch_ns: 0, start_ns: 1ms, dur_ns: 90ms}
 x-least-call: &least_call
   value: 10us
   doc: Shorter calls are left out, since their time is overhead and not arithmetic.
@@ -59,16 +57,6 @@ rules:
           from onnxruntime.transformers.float16 import convert_float_to_float16
           model = convert_float_to_float16(model, keep_io_types=True)
       default: Run matmuls and convolutions in bf16 or fp16, with the framework's mixed precision. Check accuracy.
-    cases:
-      - name: a busy device multiplies in float32
-        events: [*step, {<<: *product, precision: float32}]
-        expect: [{severity: warning, saving: 45ms}]
-      - name: it multiplies in bfloat16
-        events: [*step, {<<: *product, precision: bfloat16}]
-        expect: []
-      - name: the step waits for the host
-        events: [*step, {<<: *product, precision: float32, dur_ns: 30ms}]
-        expect: []
 
   - id: precision/tf32-off
     summary: float32 matrix products do not use TF32
@@ -98,13 +86,6 @@ rules:
       default: >-
         Allow TF32 (in PyTorch, torch.set_float32_matmul_precision("high")), and unset
         NVIDIA_TF32_OVERRIDE. Check accuracy.
-    cases:
-      - name: plain float32 on an A100
-        events: [*step, {<<: *product, precision: float32, tensor_cores: 0}]
-        expect: [{saving: 45ms}]
-      - name: TF32 is on
-        events: [*step, {<<: *product, precision: tf32, tensor_cores: 1}]
-        expect: []
 
   - id: precision/float64
     summary: The model computes in float64
@@ -138,18 +119,6 @@ rules:
         integers. float32 keeps about 7 digits, so check accuracy.
       onnxruntime: Export the model with float32 weights and inputs, and feed it array.astype("float32"). float32 keeps about 7 digits, so check accuracy.
       default: Cast data and weights to float32 where they enter the model. It keeps about 7 digits, so check accuracy.
-    cases:
-      - name: a product of doubles on the CPU
-        events:
-          - *step
-          - &double {name: "aten::mm", category: matmul, precision: float64, shapes: "[[512,512],[512,512]]", start_ns: 0, dur_ns: 80ms}
-        expect: [{saving: 40ms, message: "aten::mm"}]
-      - name: a small sum of doubles
-        events:
-          - *step
-          - {<<: *double, precision: float32}
-          - {<<: *double, name: "aten::sum", category: reduction, start_ns: 80ms, dur_ns: 3ms}
-        expect: []
 
   - id: precision/cast-churn
     summary: Tensors are converted between types over and over
@@ -178,13 +147,3 @@ rules:
         all layers one dtype policy, remove the casts between them, and check accuracy.
       onnxruntime: Convert the whole model to one type, with as few operators as possible in op_block_list. Check accuracy.
       default: Keep activations and weights in the type in which they are used. Check accuracy.
-    cases:
-      - name: there and back in each layer
-        events:
-          - *step
-          - &casts {name: Cast, category: cast, start_ns: 0, dur_ns: 5ms, repeat: 4, every: 5ms}
-          - &rest {name: MatMul, category: matmul, start_ns: 20ms, dur_ns: 80ms}
-        expect: [{saving: 10ms}]
-      - name: one cast at each end
-        events: [*step, {<<: *casts, repeat: 2}, *rest]
-        expect: []

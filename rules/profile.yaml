@@ -1,6 +1,3 @@
-x-step: &step {name: step, role: step, kind: annotation, start_ns: 0, dur_ns: 1ms}
-x-kernel: &kernel {name: sgemm, kind: kernel, launch_ns: 0, start_ns: 10us, dur_ns: 980us}
-
 rules:
   - id: profile/overhead
     summary: The profiler itself slows the step
@@ -24,13 +21,6 @@ rules:
       shapes:
         pytorch: Record with record_shapes=False for times.
       default: Confirm a gain by timing the job without the profiler.
-    cases:
-      - name: a Python call every 2 us
-        events: [*step, &calls {name: "a.py(1): f", kind: python, start_ns: 20us, dur_ns: 1us, repeat: 480, every: 2us}]
-        expect: [{severity: note, values: {cost_ns: 120000}}]
-      - name: the device is the limit
-        events: [*step, *calls, *kernel]
-        expect: []
 
   - id: profile/warmup-included
     summary: The profile includes warm-up
@@ -63,21 +53,6 @@ rules:
         nsys: *capture
         xspace: *later
         default: Skip the first steps with schedule=torch.profiler.schedule(wait=3, warmup=2, active=5).
-    cases:
-      - name: a slow first step
-        tables: {steps: [{dur_ns: 900ms, warmup: 1, steady: 0}, {dur_ns: 100ms, warmup: 0, repeat: 3}]}
-        expect: [{severity: note, message: 900 ms against a median of 100 ms}]
-      - name: PyTorch under Nsight Systems
-        tables:
-          profile: [{format: nsys, framework: pytorch}]
-          steps: [{dur_ns: 900ms, warmup: 1, steady: 0}, {dur_ns: 100ms, warmup: 0, repeat: 3}]
-        expect: [{fix: --capture-range}]
-      - name: nothing but start-up
-        tables: {steps: [{dur_ns: 900ms, compile_ns: 800ms, warmup: 0}]}
-        expect: [{severity: warning}]
-      - name: even steps
-        tables: {steps: [{dur_ns: 100ms, compile_ns: 0, warmup: 0, repeat: 3}]}
-        expect: []
 
   - id: profile/incomplete
     summary: Part of the recording is missing
@@ -107,16 +82,6 @@ rules:
         default: Turn on device tracing, and check that the job can load CUPTI.
       clocks: Record again with a newer driver or profiler.
       default: Record fewer steps, so that the profiler's buffer holds them all.
-    cases:
-      - name: kernels stop halfway
-        events:
-          - {<<: *step, repeat: 30, every: 1ms}
-          - {repeat: 15, every: 1ms, events: [*kernel]}
-          - &launches {name: cudaLaunchKernel, kind: runtime, role: launch, start_ns: 15.1ms, dur_ns: 5us, repeat: 15, every: 1ms}
-        expect: [{severity: warning, subject: stops_early}]
-      - name: only the last launch has no kernel
-        events: [{<<: *step, repeat: 16, every: 1ms}, {repeat: 15, every: 1ms, events: [*kernel]}, {<<: *launches, repeat: 1}]
-        expect: []
 
   - id: profile/missing-ranks
     summary: Some ranks of the job have no profile
@@ -129,13 +94,6 @@ rules:
     query: SELECT count(*) AS ranks, max(world_size) AS world_size FROM profile HAVING count(*) < max(world_size)
     message: Only {ranks} of the job's {world_size} ranks are here, so a late rank among the others cannot be found.
     fix: Pass the folder that holds every rank's profile.
-    cases:
-      - name: one rank of eight
-        tables: {profile: [{world_size: 8}]}
-        expect: [{message: 1 of the job's 8}]
-      - name: both ranks
-        tables: {profile: [{rank: 0, world_size: 2}, {rank: 1, world_size: 2}]}
-        expect: []
 
   - id: profile/too-few-steps
     summary: The profile has no step markers, or too few steps
@@ -172,13 +130,3 @@ rules:
       jax:
         nsys: *nvtx
         default: Wrap each step in jax.profiler.StepTraceAnnotation("train", step_num=i).
-    cases:
-      - name: two steps
-        events: [{<<: *step, repeat: 2, every: 1ms}]
-        expect: [{severity: note, message: Too few}]
-      - name: PyTorch under Nsight Systems
-        tables: {profile: [{format: nsys, framework: pytorch, steps: 1, steady_steps: 1, step_origin: whole}]}
-        expect: [{fix: NVTX}]
-      - name: three marked steps
-        events: [{<<: *step, repeat: 3, every: 1ms}]
-        expect: []

@@ -1,6 +1,3 @@
-x-step: &step {name: step, role: step, kind: annotation, start_ns: 0, dur_ns: 100ms}
-x-op: &op {name: "aten::mm", start_ns: 0, dur_ns: 100ms}
-
 rules:
   - id: steps/outlier
     summary: Some steps are far slower than the rest
@@ -30,31 +27,6 @@ rules:
       host_compute: If those steps had no larger inputs, look for other programs on the same cores.
       other: Look for work that runs every N steps, such as logging or garbage collection. Do it less often, or in another thread on a copy of its data.
       default: Compare a slow step with a usual one in `proflint show steps`.
-    cases:
-      - name: every fourth step stalls
-        events:
-          - {repeat: 2, every: 500ms, events: [{repeat: 3, every: 100ms, events: [*step, *op]},
-              {<<: *step, start_ns: 300ms, dur_ns: 200ms}, {<<: *op, start_ns: 300ms}]}
-        expect: [{severity: error, saving: 25ms, message: one in every 4}]
-      - name: the runtime's threads stall in a queued run
-        events:
-          - {repeat: 6, every: 100ms, events: [*step, *op]}
-          - {<<: *step, start_ns: 600ms, dur_ns: 200ms}
-          - {<<: *op, start_ns: 600ms}
-          - {name: Pending, kind: annotation, role: wrapper, start_ns: 700ms, dur_ns: 100ms}
-        expect: [{severity: note}]
-      - name: one long stall and a slight one
-        events:
-          - {repeat: 6, every: 100ms, events: [*step, *op]}
-          - {<<: *step, start_ns: 600ms, dur_ns: 160ms}
-          - {<<: *step, start_ns: 760ms, dur_ns: 2000ms}
-          - {<<: *op, start_ns: 600ms, repeat: 2, every: 160ms}
-        expect: [{severity: warning, message: 2 of 8 steps}]
-      - name: every fourth step has more work
-        events:
-          - {repeat: 2, every: 500ms, events: [{repeat: 3, every: 100ms, events: [*step, *op]},
-              {<<: *step, start_ns: 300ms, dur_ns: 200ms}, {<<: *op, start_ns: 300ms, repeat: 2, every: 100ms}]}
-        expect: []
 
   - id: steps/slowdown
     summary: Steps keep getting slower
@@ -75,12 +47,3 @@ rules:
       more_work: Create no operators or history in the loop. Detach what you keep and need no gradient through, and bound lists that each step walks.
       no_device: Unless the inputs grow, look for other programs on the same cores, and check the machine's clocks and free memory.
       default: Unless the inputs grow, check clocks, power and cooling (nvidia-smi -q -d PERFORMANCE), and the machine's free memory.
-    cases:
-      - name: each step has more operators
-        tables:
-          steps: [{dur_ns: 100ms, ops: 100, repeat: 4}, {dur_ns: 120ms, ops: 120, repeat: 4}, {dur_ns: 140ms, ops: 140, repeat: 4}]
-        expect: [{severity: warning, saving: 20ms, message: from 100 operators to 140}]
-      - name: one jump is no trend
-        tables:
-          steps: [{dur_ns: 100ms, repeat: 8}, {dur_ns: 140ms, repeat: 4}]
-        expect: []

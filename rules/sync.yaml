@@ -1,8 +1,3 @@
-x-step: &step {name: step, role: step, kind: annotation, start_ns: 0, dur_ns: 100ms}
-x-kernel: &kernel {name: sgemm, kind: kernel, launch_ns: 0, start_ns: 10us, dur_ns: 50ms}
-x-wait: &wait {name: cudaStreamSynchronize, kind: runtime, role: sync, start_ns: 2ms, dur_ns: 48.01ms}
-x-late: &late {name: sgemm, kind: kernel, launch_ns: 60ms, start_ns: 60.01ms, dur_ns: 39ms}
-x-around: &around {start_ns: 1ms, dur_ns: 49.01ms}
 x-rule: &rule
   severity: auto
   needs: [steps, timeline, device]
@@ -33,13 +28,6 @@ rules:
         A GradScaler also reads a value in each step, unless the optimizer has fused=True, which changes rounding.
       jax: Keep metrics on the device and convert them every N steps, or read those of the step before.
       default: Keep running sums on the device, and read them every N steps.
-    cases:
-      - name: .item() in each step
-        events: [{repeat: 4, every: 100ms, events: [*step, *kernel, &item {<<: *around, name: "aten::item"}, *wait, *late]}]
-        expect: [{severity: warning, saving: 10ms}]
-      - name: .item() of a host tensor
-        events: [{repeat: 4, every: 100ms, events: [*step, *kernel, *item, *late]}]
-        expect: []
 
   - <<: *rule
     id: sync/explicit-wait
@@ -68,13 +56,6 @@ rules:
       default: >-
         Delete the call, unless the host then reads what the device wrote. To time the work, record events
         and read them after the loop; to order streams, use cudaStreamWaitEvent.
-    cases:
-      - name: a synchronisation in each step
-        events: [{repeat: 4, every: 100ms, events: [*step, *kernel, *wait, *late]}]
-        expect: [{severity: warning, saving: 10ms}]
-      - name: in one step only
-        events: [{repeat: 4, every: 100ms, events: [*step, *kernel, *late]}, *wait]
-        expect: []
 
   - <<: *rule
     id: sync/data-dependent-shape
@@ -91,13 +72,6 @@ rules:
       default: |-
         Keep shapes fixed: give repeat_interleave its output_size, and zero what x[mask] would drop. The zeros would enter a mean, a max or a softmax, so for a mean, with a mask of the same shape as x:
           mean = torch.where(mask, x, 0).sum() / mask.sum()
-    cases:
-      - name: indexing with a mask
-        events: [{repeat: 4, every: 100ms, events: [*step, *kernel, &nonzero {<<: *around, name: "aten::nonzero"}, *wait, *late]}]
-        expect: [{severity: warning, saving: 10ms}]
-      - name: a mask on the host
-        events: [{repeat: 4, every: 100ms, events: [*step, *kernel, *nonzero, *late]}]
-        expect: []
 
   - <<: *rule
     id: sync/blocking-copy
@@ -124,10 +98,3 @@ rules:
           copied = torch.cuda.current_stream().record_event()
         The result holds garbage until you call copied.synchronize().
       default: Copy into pinned memory with cudaMemcpyAsync, and wait on an event before you read the data.
-    cases:
-      - name: a copy that waits
-        events: [{repeat: 4, every: 100ms, events: [*step, *kernel, &copy {<<: *around, name: "aten::copy_"}, *wait, *late]}]
-        expect: [{severity: warning, saving: 10ms}]
-      - name: a scalar read is another rule's
-        events: [{repeat: 4, every: 100ms, events: [*step, *kernel, *item, {<<: *copy, start_ns: 1.5ms, dur_ns: 48.51ms}, *wait, *late]}]
-        expect: []

@@ -1,7 +1,3 @@
-x-step: &step {name: step, role: step, kind: annotation, start_ns: 0, dur_ns: 100ms}
-x-upload: &upload {name: Memcpy HtoD, kind: memcpy, role: host_to_device, launch_ns: 0, start_ns: 10us, dur_ns: 30ms}
-x-compute: &compute {name: sgemm, kind: kernel, launch_ns: 1ms, start_ns: 30.01ms, dur_ns: 69ms}
-
 rules:
   - id: transfer/exposed-copy
     summary: The device waits for copies to or from the host
@@ -56,25 +52,6 @@ rules:
       default: >-
         Copy with cudaMemcpyAsync from pinned memory on a second stream, while the last batch computes.
         Alternate between two buffers, and make the compute stream wait for each copy's event.
-    cases:
-      - name: each step uploads, then computes
-        events: [{repeat: 3, every: 100ms, events: [*step, *upload, *compute]}]
-        expect: [{severity: error, saving: 30ms}]
-      - name: an XLA program waits for an array in host memory
-        events: [{repeat: 3, every: 100ms, events: [*step, {<<: *upload, name: copy-done.2}, *compute]}]
-        expect: [{fix: part of the compiled program}]
-      - name: the loader already copies from pinned memory on its own stream
-        tables: &pytorch {profile: [{framework: pytorch}]}
-        events: [{repeat: 3, every: 100ms, events: [*step, {<<: *upload, track: side, host_memory: pinned}, *compute]}]
-        expect: [{fix: already use pinned memory}]
-      - name: pinned memory, but on the stream that computes
-        tables: *pytorch
-        events: [{repeat: 3, every: 100ms, events: [*step, {<<: *upload, host_memory: pinned}, *compute]}]
-        expect: [{fix: record_stream}]
-      - name: the upload runs beside the kernels
-        events:
-          - {repeat: 3, every: 100ms, events: [*step, {<<: *upload, track: side}, {<<: *compute, start_ns: 2ms, dur_ns: 97ms}]}
-        expect: []
 
   - id: transfer/pageable-memory
     summary: Large copies use pageable host memory
@@ -105,15 +82,6 @@ rules:
           loader = DataLoader(..., pin_memory=True)
           batch = batch.to(device, non_blocking=True)
       default: Allocate the host buffer once with cudaHostAlloc, and reuse it.
-    cases:
-      - name: a large pageable upload in each step
-        events:
-          - {repeat: 3, every: 100ms, events: [*step, {<<: *upload, bytes: 200MiB, host_memory: pageable}, *compute]}
-        expect: [{severity: warning, saving: 15ms}]
-      - name: the same from pinned memory
-        events:
-          - {repeat: 3, every: 100ms, events: [*step, {<<: *upload, bytes: 200MiB, host_memory: pinned}, *compute]}
-        expect: []
 
   - id: transfer/many-small-copies
     summary: Many small copies go between host and device
@@ -140,15 +108,6 @@ rules:
       tensorflow: Join the inputs into one tensor, and keep constants on the device as tf.Variable(constant, trainable=False).
       jax: Join arrays of one shape and dtype with np.stack before jax.device_put, and put constants on the device once.
       default: Pack the data into one buffer and copy that. Copy constants to the device only once.
-    cases:
-      - name: a thousand small uploads
-        events:
-          - {repeat: 2, every: 100ms, events: [*step, {<<: *upload, bytes: 256, dur_ns: 5us, repeat: 1000, every: 20us}]}
-        expect: [{severity: warning, saving: 10ms}]
-      - name: forty of them
-        events:
-          - {repeat: 2, every: 100ms, events: [*step, {<<: *upload, bytes: 256, dur_ns: 200us, repeat: 40, every: 1ms}]}
-        expect: []
 
   - id: transfer/host-built-tensor
     summary: A tensor is filled on the host and then uploaded
@@ -164,25 +123,3 @@ rules:
     fix: |-
       Make the tensor where it is used. A random one then gets other numbers for the same seed.
         torch.zeros(shape, device=device)  # not torch.zeros(shape).to(device)
-    cases:
-      - name: zeros, then to
-        events:
-          - repeat: 3
-            every: 100ms
-            events:
-              - *step
-              - {name: "aten::zeros", start_ns: 0, dur_ns: 10ms}
-              - &move {name: "aten::to", start_ns: 10ms, dur_ns: 5ms}
-              - &moved {<<: *upload, launch_ns: 10.1ms, start_ns: 10.2ms, dur_ns: 4ms}
-        expect: [{severity: warning, saving: 15ms}]
-      - name: the tensor is written before it is uploaded
-        events:
-          - repeat: 3
-            every: 100ms
-            events:
-              - *step
-              - {name: "aten::zeros", start_ns: 0, dur_ns: 5ms}
-              - {name: "aten::index_put_", start_ns: 5ms, dur_ns: 5ms}
-              - *move
-              - *moved
-        expect: []

@@ -42,24 +42,6 @@ std::string BesideItsFile(const YamlNode& path) {
   return fs::path(path.file->path).parent_path() / path.text;
 }
 
-// Cases are most of a built-in pack, and only `rules test` reads them. Blank lines take their
-// place, so that the other lines keep their numbers.
-std::string WithoutCases(std::string_view text) {
-  constexpr std::string_view kKey = "    cases:";
-  constexpr size_t kIndent = kKey.find('c');
-  std::string kept;
-  bool in_cases = false;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    const size_t indent = line.find_first_not_of(' ');
-    in_cases = line.starts_with(kKey) || (in_cases && (indent > kIndent || line[indent] == '#'));
-    if (!in_cases) kept += line;
-    kept += '\n';
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-  }
-  return kept;
-}
-
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<RuleBook>> RuleBook::Load(const AdvisorOptions& options,
@@ -69,6 +51,7 @@ absl::StatusOr<std::unique_ptr<RuleBook>> RuleBook::Load(const AdvisorOptions& o
   RETURN_IF_ERROR(book->ReadConfig(options));
   RETURN_IF_ERROR(book->ReadTeamRules(options));
   RETURN_IF_ERROR(book->ReadBuiltInRules(installation.rules, purpose));
+  if (purpose != Purpose::kAdvise) RETURN_IF_ERROR(book->ReadBuiltInCases());
   if (purpose != Purpose::kTest) RETURN_IF_ERROR(book->ApplyOverrides(options));
   RETURN_IF_ERROR(book->Select(options));
   book->LoadPlugins(options, installation.checkers);
@@ -155,10 +138,7 @@ absl::Status RuleBook::ReadPack(const std::string& path, bool given) {
 
 absl::Status RuleBook::ReadBuiltInRules(const std::string& folder, Purpose purpose) {
   for (const std::string& path : FilesAt(folder, ".yaml")) {
-    ASSIGN_OR_RETURN(const std::string bytes, ReadYamlBytes(path));
-    auto file = ParseYaml(path, purpose == Purpose::kAdvise ? WithoutCases(bytes) : bytes);
-    if (!file.ok()) file = ParseYaml(path, bytes);  // An anchor may lie in a case.
-    ASSIGN_OR_RETURN(files_.emplace_back(), std::move(file));
+    ASSIGN_OR_RETURN(files_.emplace_back(), ReadYaml(path));
     ASSIGN_OR_RETURN(std::vector<Rule> rules, ParseRuleFile(*files_.back()));
     for (Rule& rule : rules) {
       rule.built_in = true;
@@ -173,6 +153,28 @@ absl::Status RuleBook::ReadBuiltInRules(const std::string& folder, Purpose purpo
       return other.node->Find("id")->Error(
           fmt::format("{} is already the id of a built-in rule", rule.id),
           "choose another id; to change that rule, use \"overrides\" in proflint.yaml");
+    }
+  }
+  return absl::OkStatus();
+}
+
+// They lie apart from their rules, so that `check` need not parse them.
+absl::Status RuleBook::ReadBuiltInCases() {
+  std::map<fs::path, std::vector<Rule*>> rules_by_file;
+  for (auto& [id, rule] : rules_) {
+    const fs::path pack = rule.node->file->path;
+    if (rule.built_in)
+      rules_by_file[pack.parent_path() / "cases" / pack.filename()].push_back(&rule);
+  }
+  for (const auto& [path, rules] : rules_by_file) {
+    ASSIGN_OR_RETURN(files_.emplace_back(), ReadYaml(path));
+    std::vector<std::string_view> ids;
+    for (const Rule* rule : rules) ids.push_back(rule->id);
+    for (const YamlNode* cases : files_.back()->documents) {
+      YamlReader reader;
+      reader.Keys(*cases, "a file of cases", ids);
+      RETURN_IF_ERROR(reader.status());
+      for (Rule* rule : rules) rule->cases = cases->Find(rule->id);
     }
   }
   return absl::OkStatus();

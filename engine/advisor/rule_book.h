@@ -30,7 +30,7 @@ class RuleBook {
  public:
   enum class Purpose : uint8_t {
     kAdvise,
-    // Rules keep their cases, and a file named as a built-in pack stands in for it.
+    // Built-in rules get their cases, and a file named as a built-in pack stands in for it.
     kDevelop,
     // As kDevelop, and rules keep their own parameters, which their cases are written for.
     kTest
@@ -67,6 +67,7 @@ class RuleBook {
   absl::Status ReadConfig(const AdvisorOptions& options);
   absl::Status ReadTeamRules(const AdvisorOptions& options);
   absl::Status ReadBuiltInRules(const std::string& folder, Purpose purpose);
+  absl::Status ReadBuiltInCases();
   absl::Status ReadPack(const std::string& path, bool given);
   absl::Status Add(std::vector<Rule> rules);
   void LoadPlugins(const AdvisorOptions& options, const std::string& built_in_folder);

@@ -175,7 +175,7 @@ Lines Run(const Case& test, const RuleBook& book) {
 
 absl::StatusOr<std::vector<CaseResult>> RunCases(const Rule& rule, const RuleBook& book) {
   std::vector<CaseResult> results;
-  for (const YamlNode* node : YamlReader().Items(rule.node->Find("cases"))) {
+  for (const YamlNode* node : YamlReader().Items(rule.cases)) {
     ASSIGN_OR_RETURN(const Case test, ReadCase(*node, rule, book));
     results.push_back(test.result);
     results.back().problems = Run(test, book);
@@ -184,7 +184,7 @@ absl::StatusOr<std::vector<CaseResult>> RunCases(const Rule& rule, const RuleBoo
 }
 
 absl::Status ValidateCases(const Rule& rule, const RuleBook& book) {
-  for (const YamlNode* node : YamlReader().Items(rule.node->Find("cases"))) {
+  for (const YamlNode* node : YamlReader().Items(rule.cases)) {
     RETURN_IF_ERROR(ReadCase(*node, rule, book).status());
   }
   return absl::OkStatus();

@@ -78,7 +78,7 @@ absl::StatusOr<Rule> ParseRule(const YamlNode& node) {
                "checker", "params",  "query", "claims",        "message",        "fix",
                "folds",   "scope",   "needs", "informational", "advice_key",     "overview",
                "formats", "skips",   "cases"});
-  Rule rule{.node = &node};
+  Rule rule{.node = &node, .cases = node.Find("cases")};
   ReadIdentity(node, rule, reader);
   ReadCheck(node, rule, reader);
   ReadAdvice(node, rule, reader);

@@ -53,6 +53,7 @@ struct Rule {
   bool made_auto = false;       // An override sets `severity: auto`.
   SeverityPolicy configured;    // The team's word, which the reduce step applies last.
   const YamlNode* node = nullptr;
+  const YamlNode* cases = nullptr;
 
   std::string_view family() const { return std::string_view(id).substr(0, id.find('/')); }
 };

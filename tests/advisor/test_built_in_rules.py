@@ -9,15 +9,6 @@ def test_every_rule_passes_a_case_that_fires_and_a_near_miss(proflint):
     assert re.fullmatch(r"\d+ rules: \d+ cases passed, 0 failed\.\n", said.stdout), said.stdout
 
 
-def test_check_reads_the_same_rules_though_it_passes_over_their_cases(proflint):
-    listed = proflint.run("rules", "list").stdout.splitlines()
-    on = {line.split()[0] for line in listed if line.split()[1] != "off"}
-    example = ROOT / "examples/slow_loader.pt.trace.json.gz"
-    junit = proflint.run("check", example, "--format", "junit").stdout
-    assert len(on) > 30
-    assert {each for each in on if each not in junit} == set()
-
-
 def test_the_rule_reference_is_current(proflint):
     reference = proflint.run("rules", "list", "--format", "markdown").stdout
     command = "build/bin/proflint rules list --format markdown > docs/rules.md"

@@ -1,0 +1,148 @@
+x-run: &run {name: model_run, role: step, kind: annotation, start_ns: 0, dur_ns: 100ms}
+x-cpu: &cpu {provider: CPUExecutionProvider}
+x-ort: &ort {profile: [{format: onnxruntime, framework: onnxruntime}]}
+x-tflite: &tflite {profile: [{format: tflite, framework: tflite, averaged: 1}]}
+
+inference/provider-fallback:
+  - name: pooling on the CPU between two GPU partitions
+    tables: *ort
+    events:
+      - *run
+      - {name: Conv, provider: CUDAExecutionProvider, start_ns: 0, dur_ns: 70ms}
+      - {name: MemcpyToHost, provider: CUDAExecutionProvider, start_ns: 70ms, dur_ns: 5ms}
+      - {<<: *cpu, name: MaxPool, dtypes: float32, start_ns: 75ms, dur_ns: 20ms}
+      - {name: MemcpyFromHost, provider: CUDAExecutionProvider, start_ns: 95ms, dur_ns: 5ms}
+    expect: [{severity: warning, saving: 20ms, message: leaves MaxPool to the CPU}]
+  - name: shapes are computed on the CPU
+    tables: *ort
+    events:
+      - *run
+      - {name: Conv, provider: CUDAExecutionProvider, start_ns: 0, dur_ns: 70ms}
+      - {<<: *cpu, name: Gather, dtypes: "int64,int64", bytes: 48, start_ns: 75ms, dur_ns: 20ms}
+    expect: []
+  - name: a session with no other provider
+    tables: *ort
+    events: [*run, {<<: *cpu, name: Conv, category: convolution, start_ns: 0, dur_ns: 90ms}]
+    expect: []
+  - name: an operator that XNNPACK lacks
+    tables: *tflite
+    events:
+      - *run
+      - &xnnpack {name: "Convolution (NHWC, F32) IGEMM", provider: XNNPACK, start_ns: 0, dur_ns: 70ms}
+      - {name: SIN, provider: CPU, start_ns: 70ms, dur_ns: 30ms}
+    expect: [{saving: 15ms, message: XNNPACK leaves SIN}]
+  - name: a cheap one
+    tables: *tflite
+    events: [*run, *xnnpack, {name: SIN, provider: CPU, start_ns: 70ms, dur_ns: 9ms}]
+    expect: []
+  - name: a TensorFlow operator
+    tables: *tflite
+    events: [*run, *xnnpack, {name: Erf, provider: Flex, start_ns: 70ms, dur_ns: 30ms}]
+    expect: [{fix: TFLITE_BUILTINS}]
+  - name: a cheap one, which still needs TensorFlow's runtime
+    tables: *tflite
+    events: [*run, *xnnpack, {name: Erf, provider: Flex, start_ns: 70ms, dur_ns: 3ms}]
+    expect: [{severity: note}]
+  - name: no delegate
+    tables: *tflite
+    events: [*run, {name: CONV_2D, category: convolution, provider: CPU, start_ns: 0, dur_ns: 100ms}]
+    expect: [{severity: note, saving: null, fix: use_xnnpack}]
+
+inference/unoptimized-graph:
+  - name: convolution, normalisation and activation apart
+    tables: *ort
+    events:
+      - &unfused
+        repeat: 2
+        every: 100ms
+        events:
+          - *run
+          - repeat: 2
+            every: 40ms
+            events:
+              - {<<: *cpu, name: Conv, start_ns: 0, dur_ns: 25ms}
+              - {<<: *cpu, name: BatchNormalization, start_ns: 25ms, dur_ns: 10ms}
+              - {<<: *cpu, name: Relu, start_ns: 35ms, dur_ns: 5ms}
+    expect: [{severity: error, saving: 26ms, message: BatchNormalization and Relu}]
+  - name: fused nodes show that the optimizer ran
+    tables: *ort
+    events: [*unfused, {<<: *cpu, name: FusedConv, start_ns: 85ms, dur_ns: 5ms}]
+    expect: []
+  - name: it ran, but the weights are inputs
+    tables: *ort
+    events:
+      - *run
+      - {<<: *cpu, name: QuickGelu, start_ns: 90ms, dur_ns: 5ms}
+      - repeat: 3
+        every: 30ms
+        events:
+          - {<<: *cpu, name: Conv, start_ns: 0, dur_ns: 25ms}
+          - {<<: *cpu, name: BatchNormalization, note: weights are inputs, start_ns: 25ms, dur_ns: 5ms}
+    expect: [{saving: 15ms, fix: keep_initializers_as_inputs=False}]
+  - name: a branch hands its input on, in every turn of a loop
+    tables: *ort
+    events:
+      - *run
+      - {<<: *cpu, name: Loop, start_ns: 0, dur_ns: 90ms}
+      - {<<: *cpu, name: Identity, start_ns: 1ms, dur_ns: 5ms, repeat: 8, every: 10ms}
+    expect: []
+  - name: a product and its bias stay apart in any graph
+    tables: *ort
+    events:
+      - *run
+      - repeat: 4
+        every: 25ms
+        events:
+          - {<<: *cpu, name: MatMul, start_ns: 0, dur_ns: 15ms}
+          - {<<: *cpu, name: Add, start_ns: 15ms, dur_ns: 5ms}
+          - {<<: *cpu, name: Relu, start_ns: 20ms, dur_ns: 5ms}
+    expect: []
+  - name: GELU spelt out
+    tables: *ort
+    events:
+      - *run
+      - repeat: 3
+        every: 30ms
+        events:
+          - {<<: *cpu, name: Div, start_ns: 0, dur_ns: 2ms}
+          - {<<: *cpu, name: Erf, start_ns: 2ms, dur_ns: 2ms}
+          - {<<: *cpu, name: Add, start_ns: 4ms, dur_ns: 2ms}
+          - {<<: *cpu, name: Mul, start_ns: 6ms, dur_ns: 2ms, repeat: 2, every: 2ms}
+    expect: [{severity: warning, saving: 18ms}]
+
+inference/quantize-churn:
+  - name: a float operator in the middle
+    tables: *tflite
+    events:
+      - *run
+      - &first {name: QUANTIZE, provider: CPU, start_ns: 0, dur_ns: 10ms}
+      - &conv {name: CONV_2D, provider: CPU, start_ns: 10ms, dur_ns: 50ms}
+      - {name: DEQUANTIZE, provider: CPU, start_ns: 60ms, dur_ns: 6ms}
+      - {name: SIN, provider: CPU, start_ns: 66ms, dur_ns: 15ms}
+      - {name: QUANTIZE, provider: CPU, start_ns: 81ms, dur_ns: 9ms}
+      - &last {name: DEQUANTIZE, provider: CPU, start_ns: 90ms, dur_ns: 10ms}
+    expect: [{saving: 15ms, message: SIN ran in float}]
+  - name: one pair at the ends
+    tables: *tflite
+    events: [*run, *first, *conv, *last]
+    expect: []
+  - name: float16 weights
+    tables: *tflite
+    events: [*run, *conv, {name: DEQUANTIZE, provider: CPU, start_ns: 60ms, dur_ns: 5ms, repeat: 8, every: 5ms}]
+    expect: []
+
+inference/single-thread:
+  - name: long convolutions on one thread
+    tables: *ort
+    events:
+      - *run
+      - &long {<<: *cpu, name: Conv, category: convolution, threads: 1, start_ns: 0, dur_ns: 20ms, repeat: 4, every: 20ms}
+    expect: [{message: take 80%, saving: null}]
+  - name: two threads
+    tables: *ort
+    events: [*run, {<<: *long, threads: 2}]
+    expect: []
+  - name: two runs at once
+    tables: *ort
+    events: [*run, *long, {<<: *long, track: other}]
+    expect: []

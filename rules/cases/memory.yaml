@@ -1,0 +1,77 @@
+x-step: &step {name: step, role: step, kind: annotation, start_ns: 0, dur_ns: 100ms}
+x-steps: &steps [{<<: *step, repeat: 5, every: 100ms}, {name: "aten::mm", start_ns: 0, dur_ns: 99ms, repeat: 5, every: 100ms}]
+x-pytorch: &pytorch [{framework: pytorch, has_memory: 1, has_device: 1}]
+
+memory/near-capacity:
+  - name: 37 of 40 GiB
+    tables:
+      profile: *pytorch
+      memory_peaks: [{device: 0, allocated_bytes: 33GiB, reserved_bytes: 37GiB, capacity_bytes: 40GiB}]
+    expect: [{severity: warning, message: 37}]
+  - name: a pool that was reserved in advance
+    tables:
+      profile: [{framework: jax, has_memory: 1}]
+      memory_peaks: [{device: 0, allocated_bytes: 33GiB, reserved_bytes: 39GiB, capacity_bytes: 40GiB}]
+    expect: []
+
+memory/growth:
+  - name: 2 MiB more after each step
+    events: *steps
+    tables:
+      profile: *pytorch
+      memory_peaks: [{allocated_bytes: 10MiB}]
+      memory:
+        - {time_ns: 50ms, bytes: 2MiB, allocated_bytes: 2MiB}
+        - {time_ns: 150ms, bytes: 2MiB, allocated_bytes: 4MiB}
+        - {time_ns: 250ms, bytes: 2MiB, allocated_bytes: 6MiB}
+        - {time_ns: 350ms, bytes: 2MiB, allocated_bytes: 8MiB}
+        - {time_ns: 450ms, bytes: 2MiB, allocated_bytes: 10MiB}
+    expect: [{severity: warning, values: {rise_bytes: 2MiB}}]
+  - name: only the first steps allocate state
+    events: *steps
+    tables:
+      profile: *pytorch
+      memory_peaks: [{allocated_bytes: 40MiB}]
+      memory:
+        - {time_ns: 50ms, bytes: 20MiB, allocated_bytes: 20MiB}
+        - {time_ns: 150ms, bytes: 20MiB, allocated_bytes: 40MiB}
+    expect: []
+
+memory/allocator-churn:
+  - name: cudaMalloc in each step
+    events:
+      - repeat: 3
+        every: 100ms
+        events:
+          - *step
+          - &malloc {name: cudaMalloc, kind: runtime, role: allocate, start_ns: 0, dur_ns: 10ms}
+          - &kernel {name: sgemm, kind: kernel, launch_ns: 10ms, start_ns: 10.01ms, dur_ns: 89ms}
+    expect: [{severity: warning, saving: 10ms}]
+  - name: in one step only
+    events: [*malloc, {repeat: 3, every: 100ms, events: [*step, *kernel]}]
+    expect: []
+
+memory/fragmentation:
+  - name: 30 GiB held for 10 in use
+    tables:
+      profile: *pytorch
+      memory_peaks: [{device: 0, allocated_bytes: 10GiB, reserved_bytes: 30GiB, capacity_bytes: 40GiB}]
+    expect: [{severity: note}]
+  - name: the same ratio on a nearly empty device
+    tables:
+      profile: *pytorch
+      memory_peaks: [{device: 0, allocated_bytes: 1GiB, reserved_bytes: 3GiB, capacity_bytes: 40GiB}]
+    expect: []
+
+memory/underused:
+  - name: a small batch
+    tables: &small-batch
+      profile: *pytorch
+      steps: [{dur_ns: 10ms, device_compute_ns: 2ms, input_ns: 0}]
+      ranges: [{role: optimizer}]
+      kernels: [{steady_calls: 400, steady_device_ns: 2ms}]
+      memory_peaks: [{device: 0, allocated_bytes: 1GiB, capacity_bytes: 40GiB}]
+    expect: [{severity: note}]
+  - name: the step waits for data
+    tables: {<<: *small-batch, steps: [{dur_ns: 10ms, device_compute_ns: 2ms, input_ns: 5ms}]}
+    expect: []

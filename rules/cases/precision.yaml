@@ -1,0 +1,45 @@
+x-step: &step {name: step, role: step, kind: annotation, start_ns: 0, dur_ns: 100ms}
+x-product: &product {name: gemm, kind: kernel, category: matmul, launch_ns: 0, start_ns: 1ms, dur_ns: 90ms}
+
+precision/no-mixed-precision:
+  - name: a busy device multiplies in float32
+    events: [*step, {<<: *product, precision: float32}]
+    expect: [{severity: warning, saving: 45ms}]
+  - name: it multiplies in bfloat16
+    events: [*step, {<<: *product, precision: bfloat16}]
+    expect: []
+  - name: the step waits for the host
+    events: [*step, {<<: *product, precision: float32, dur_ns: 30ms}]
+    expect: []
+
+precision/tf32-off:
+  - name: plain float32 on an A100
+    events: [*step, {<<: *product, precision: float32, tensor_cores: 0}]
+    expect: [{saving: 45ms}]
+  - name: TF32 is on
+    events: [*step, {<<: *product, precision: tf32, tensor_cores: 1}]
+    expect: []
+
+precision/float64:
+  - name: a product of doubles on the CPU
+    events:
+      - *step
+      - &double {name: "aten::mm", category: matmul, precision: float64, shapes: "[[512,512],[512,512]]", start_ns: 0, dur_ns: 80ms}
+    expect: [{saving: 40ms, message: "aten::mm"}]
+  - name: a small sum of doubles
+    events:
+      - *step
+      - {<<: *double, precision: float32}
+      - {<<: *double, name: "aten::sum", category: reduction, start_ns: 80ms, dur_ns: 3ms}
+    expect: []
+
+precision/cast-churn:
+  - name: there and back in each layer
+    events:
+      - *step
+      - &casts {name: Cast, category: cast, start_ns: 0, dur_ns: 5ms, repeat: 4, every: 5ms}
+      - &rest {name: MatMul, category: matmul, start_ns: 20ms, dur_ns: 80ms}
+    expect: [{saving: 10ms}]
+  - name: one cast at each end
+    events: [*step, {<<: *casts, repeat: 2}, *rest]
+    expect: []
