@@ -31,7 +31,11 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 12)
   target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
 endif()
 find_package(simdjson CONFIG QUIET)
-proflint_require(simdjson_FOUND libsimdjson-dev simdjson)
+# The JSON reader calls its first stage, which is internal, so a new major version must be tried first.
+if(simdjson_VERSION VERSION_LESS 3 OR simdjson_VERSION VERSION_GREATER_EQUAL 5)
+  set(simdjson_FOUND OFF)
+endif()
+proflint_require(simdjson_FOUND libsimdjson-dev "'simdjson>=3,<5'")
 
 # From version 22, only protobuf's own package file knows which parts of Abseil it needs.
 find_package(Protobuf CONFIG QUIET)

@@ -36,5 +36,5 @@ proflint_protos(overview FILES tensorflow/overview_page.proto)
 proflint_protos(tensorflow LITE HOT FILES
   tensorflow/graph.proto tensorflow/run_metadata.proto tensorflow/tfprof_log.proto)
 proflint_protos(tflite FILES tflite/profiling.proto)
-proflint_protos(snapshot LITE FILES snapshot.proto)
+proflint_protos(snapshot LITE FILES snapshot.proto plugin_results.proto)
 proflint_protos(pprof LITE FILES tensorflow/pprof.proto)

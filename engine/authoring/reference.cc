@@ -8,10 +8,10 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "engine/base/text.h"
-#include "engine/report/layout.h"
-#include "engine/report/markup.h"
-#include "engine/report/page.h"
-#include "engine/report/wording.h"
+#include "engine/print/layout.h"
+#include "engine/print/markup.h"
+#include "engine/print/page.h"
+#include "engine/print/words.h"
 
 namespace proflint {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "engine/advisor/rule_book.h"
-#include "engine/report/formats.h"
+#include "engine/print/destination.h"
 
 // Rules as documentation.
 namespace proflint {

@@ -1,5 +1,5 @@
 proflint_library(host COLD
-  DEPS proflint_rules proflint_sql proflint_views Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+  DEPS proflint_proto_snapshot proflint_rules proflint_sql proflint_views Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(proflint_host PRIVATE
   BOOST_DLL_USE_STD_FS
   PROFLINT_CHECKER_DIR="${PROFLINT_CHECKER_DIR}"

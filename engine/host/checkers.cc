@@ -11,7 +11,7 @@
 #include "engine/base/parallel.h"
 #include "engine/base/text.h"
 #include "engine/host/host.h"
-#include "engine/host/wire.h"
+#include "engine/host/plugin_results.h"
 #include "engine/views/views.h"
 
 namespace proflint {

@@ -2,17 +2,15 @@
 
 #include <algorithm>
 
+#include "engine/host/stored_values.h"
 #include "engine/views/views.h"
 #include "proto/snapshot.pb.h"
 
 namespace proflint {
 namespace {
 
-stored::Severity Store(Severity severity) { return static_cast<stored::Severity>(severity); }
-
-Severity Restore(stored::Severity severity) {
-  return static_cast<Severity>(std::clamp(severity, stored::NOTE, stored::ERROR));
-}
+using proflint::Restore;
+using proflint::Store;
 
 void Store(Interval interval, stored::Interval& to) {
   to.set_start_ns(interval.start_ns);
@@ -100,27 +98,6 @@ std::optional<Table> Restore(const stored::Table& from, const Table& schema) {
   return std::move(table).Finish();
 }
 
-void Store(const Row& row, stored::Row& to) {
-  for (const Field& field : row) {
-    stored::Field& out = *to.add_fields();
-    out.set_name(field.name);
-    if (const auto* integer = std::get_if<int64_t>(&field.value)) out.set_integer(*integer);
-    if (const auto* real = std::get_if<double>(&field.value)) out.set_real(*real);
-    if (const auto* text = std::get_if<std::string>(&field.value)) out.set_text(*text);
-  }
-}
-
-Row Restore(const stored::Row& from) {
-  Row row;
-  for (const stored::Field& field : from.fields()) {
-    Value& value = row.emplace_back(Field{field.name()}).value;
-    if (field.has_integer()) value = field.integer();
-    if (field.has_real()) value = field.real();
-    if (field.has_text()) value = field.text();
-  }
-  return row;
-}
-
 void Store(const TimelineSlice& slice, stored::Slice& to) {
   Store(slice.window, *to.mutable_window());
   for (const Interval& claimed : slice.claimed) Store(claimed, *to.add_claimed());
@@ -154,11 +131,7 @@ void Store(const Finding& finding, stored::Finding& to) {
   to.set_message(finding.message);
   to.set_fix(finding.fix);
   if (finding.saving_ns) to.set_saving_ns(*finding.saving_ns);
-  if (finding.location) {
-    to.mutable_location()->set_file(finding.location->file);
-    to.mutable_location()->set_line(finding.location->line);
-    to.mutable_location()->set_function(finding.location->function);
-  }
+  if (finding.location) Store(*finding.location, *to.mutable_location());
   to.set_scope(finding.scope);
   for (const Row& row : finding.evidence) Store(row, *to.add_evidence());
   for (const Symptom& symptom : finding.symptoms) {
@@ -182,9 +155,7 @@ Finding Restore(const stored::Finding& from) {
                   .scope = from.scope(),
                   .advice_key = from.advice_key()};
   if (from.has_saving_ns()) finding.saving_ns = from.saving_ns();
-  if (from.has_location()) {
-    finding.location = {from.location().file(), from.location().line(), from.location().function()};
-  }
+  if (from.has_location()) finding.location = Restore(from.location());
   for (const stored::Row& row : from.evidence()) finding.evidence.push_back(Restore(row));
   for (const stored::Symptom& symptom : from.symptoms()) {
     finding.symptoms.push_back({symptom.rule(), symptom.message()});

@@ -1,5 +1,5 @@
 proflint_library(report COLD DEPS
-  absl::flat_hash_map proflint_model proflint_proto_advice proflint_proto_overview PkgConfig::re2)
+  proflint_model proflint_print proflint_proto_advice proflint_proto_overview PkgConfig::re2)
 target_compile_definitions(proflint_report PRIVATE PROFLINT_VERSION="${PROJECT_VERSION}")
 
 # The HTML report's page, with its style and scripts put in, as one C++ string.

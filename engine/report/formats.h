@@ -6,15 +6,9 @@
 
 #include "absl/status/statusor.h"
 #include "engine/model/report.h"
+#include "engine/print/destination.h"
 
 namespace proflint {
-
-// Where a report goes.
-struct Destination {
-  std::string path;  // Empty for stdout. Its suffix picks a message's encoding.
-  bool colour = false;
-  int columns = 100;
-};
 
 class ReportFormat {
  public:

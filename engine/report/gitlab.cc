@@ -2,8 +2,8 @@
 
 #include "absl/strings/str_replace.h"
 #include "engine/base/text.h"
+#include "engine/print/json_writer.h"
 #include "engine/report/anchors.h"
-#include "engine/report/json_writer.h"
 #include "engine/report/outcome.h"
 #include "engine/report/renderers.h"
 #include "engine/report/wording.h"

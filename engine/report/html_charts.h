@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "engine/model/report.h"
-#include "engine/report/json_writer.h"
+#include "engine/print/json_writer.h"
 
 namespace proflint {
 

@@ -1,7 +1,7 @@
 #include <cmath>
 
+#include "engine/print/json_writer.h"
 #include "engine/report/comparison.h"
-#include "engine/report/json_writer.h"
 #include "engine/report/renderers.h"
 #include "engine/report/wording.h"
 

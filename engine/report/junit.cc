@@ -3,8 +3,8 @@
 #include <set>
 
 #include "engine/base/text.h"
-#include "engine/report/layout.h"
-#include "engine/report/markup.h"
+#include "engine/print/layout.h"
+#include "engine/print/markup.h"
 #include "engine/report/outcome.h"
 #include "engine/report/renderers.h"
 #include "engine/report/wording.h"

@@ -4,9 +4,9 @@
 
 #include "absl/strings/ascii.h"
 #include "engine/base/text.h"
+#include "engine/print/layout.h"
+#include "engine/print/markup.h"
 #include "engine/report/comparison.h"
-#include "engine/report/layout.h"
-#include "engine/report/markup.h"
 #include "engine/report/outcome.h"
 #include "engine/report/renderers.h"
 #include "engine/report/wording.h"

@@ -10,8 +10,8 @@
 #include <tuple>
 #include "absl/strings/str_replace.h"
 #include "engine/base/text.h"
-#include "engine/report/layout.h"
-#include "engine/report/markup.h"
+#include "engine/print/layout.h"
+#include "engine/print/markup.h"
 #include "engine/report/message_encoding.h"
 #include "engine/report/outcome.h"
 #include "engine/report/renderers.h"

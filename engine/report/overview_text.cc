@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <tuple>
 #include "engine/base/text.h"
+#include "engine/print/page.h"
 #include "engine/report/overview_page.h"
-#include "engine/report/page.h"
 #include "engine/report/wording.h"
 
 namespace proflint {

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
+#include "engine/print/layout.h"
+#include "engine/print/page.h"
 #include "engine/report/comparison.h"
-#include "engine/report/layout.h"
 #include "engine/report/outcome.h"
-#include "engine/report/page.h"
 #include "engine/report/renderers.h"
 #include "engine/report/wording.h"
 

@@ -7,19 +7,12 @@
 #include <vector>
 
 #include "engine/model/report.h"
-#include "engine/report/layout.h"
+#include "engine/print/layout.h"
+#include "engine/print/words.h"
 
 // The sentences that all reports share. They may hold text from the profile: each format escapes.
 namespace proflint {
 
-// "1 step", "5 steps".
-std::string Counted(size_t count, std::string_view noun);
-// "device_compute" is "device compute".
-std::string Spaced(std::string_view name);
-// "wait_ns" heads a column of durations as "wait".
-std::string HeadOf(std::string_view name);
-// "title: message", on one line.
-std::string BriefText(const std::string& title, std::string_view message);
 // The gravest first. If there are too many, the last counts the rest.
 std::vector<Diagnostic> WorstDiagnostics(std::vector<Diagnostic> diagnostics, size_t most);
 

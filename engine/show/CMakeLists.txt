@@ -1,1 +1,1 @@
-proflint_library(show COLD DEPS proflint_report proflint_views PkgConfig::re2)
+proflint_library(show COLD DEPS proflint_print proflint_views PkgConfig::re2)

@@ -8,8 +8,8 @@
 #include "absl/strings/str_join.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/report/layout.h"
-#include "engine/report/wording.h"
+#include "engine/print/layout.h"
+#include "engine/print/words.h"
 
 namespace proflint {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "engine/report/row_writer.h"
+#include "engine/print/row_writer.h"
 #include "engine/show/outline.h"
 
 namespace proflint {

@@ -1,4 +1,5 @@
 #include "engine/tfprof/advise.h"
+#include "absl/strings/str_join.h"
 
 #include <fmt/core.h>
 
@@ -16,13 +17,9 @@ namespace {
 
 using enum ColumnType;
 
-// tfprof's JobChecker was never public: it may be asked for, and says nothing.
-constexpr auto kRuleOfChecker = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"AcceleratorUtilizationChecker", "advise/accelerator-utilization"},
-    {"ExpensiveOperationChecker", "advise/expensive-operation"},
-    {"OperationChecker", "advise/operation"},
-    {"JobChecker", ""},
-});
+constexpr char kAdvicePack[] = "advise";
+// It was never public: it may be asked for, and says nothing.
+constexpr char kSilentChecker[] = "JobChecker";
 
 int64_t Nanos(int64_t micros) { return Times(micros, 1000); }
 
@@ -85,24 +82,27 @@ Table DeviceTable(const Recording& recording) {
   return std::move(table).Finish();
 }
 
+// Each rule of the pack stands for the checker that is its `advice_key`.
 absl::Status Select(const AdviceOptions& options, AdvisorOptions& advisor, Reports& reports) {
+  ASSIGN_OR_RETURN(const auto pack,
+                   Advisor::Load({.discover_config = false, .select = {kAdvicePack}}));
+  std::map<std::string, std::string> rule_of_checker;
+  for (const RuleStamp& rule : pack->AllRules()) rule_of_checker[rule.advice_key] = rule.id;
   for (const auto& [checker, settings] : options) {
-    if (std::ranges::count(kRuleOfChecker, checker, [](auto& each) { return each.first; }) > 0)
-      continue;
-    return absl::InvalidArgumentError(
-        fmt::format("there is no checker \"{}\"; there are AcceleratorUtilizationChecker, "
-                    "ExpensiveOperationChecker and OperationChecker",
-                    Printable(checker)));
+    if (rule_of_checker.contains(checker) || checker == kSilentChecker) continue;
+    const auto name = [](std::string* text, const auto& each) { *text += each.first; };
+    return absl::InvalidArgumentError(fmt::format("there is no checker \"{}\"; there are {}",
+                                                  Printable(checker),
+                                                  absl::StrJoin(rule_of_checker, ", ", name)));
   }
-  for (const auto& [checker, rule] : kRuleOfChecker) {
-    const auto found = options.find(std::string(checker));
-    if (rule.empty() || (found == options.end() && !options.empty())) continue;
-    advisor.select.emplace_back(rule);
-    reports[std::string(checker)];
+  for (const auto& [checker, rule] : rule_of_checker) {
+    const auto found = options.find(checker);
+    if (found == options.end() && !options.empty()) continue;
+    advisor.select.push_back(rule);
+    reports[checker];
     if (found == options.end()) continue;
-    for (const auto& [name, value] : found->second) {
-      advisor.parameters.push_back({std::string(rule), name, value});
-    }
+    for (const auto& [name, value] : found->second)
+      advisor.parameters.push_back({rule, name, value});
   }
   return absl::OkStatus();
 }

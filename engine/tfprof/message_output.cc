@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "engine/report/json_writer.h"
+#include "engine/print/json_writer.h"
 #include "engine/tfprof/measures.h"
 #include "engine/tfprof/node_values.h"
 #include "engine/tfprof/options.h"

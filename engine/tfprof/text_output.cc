@@ -4,7 +4,7 @@
 #include <set>
 
 #include "engine/base/text.h"
-#include "engine/report/layout.h"
+#include "engine/print/layout.h"
 #include "engine/tfprof/measures.h"
 #include "engine/tfprof/node_values.h"
 #include "engine/tfprof/options.h"

@@ -5,8 +5,8 @@
 #include <queue>
 #include <set>
 
+#include "engine/print/json_writer.h"
 #include "engine/readers/common/strings.h"
-#include "engine/report/json_writer.h"
 #include "engine/tfprof/gpu_memory.h"
 #include "engine/tfprof/node_values.h"
 #include "engine/tfprof/outputs.h"

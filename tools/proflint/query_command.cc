@@ -8,7 +8,7 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/job/loaded_run.h"
-#include "engine/report/row_writer.h"
+#include "engine/print/row_writer.h"
 #include "engine/sql/database.h"
 #include "engine/sql/export.h"
 #include "engine/views/views.h"

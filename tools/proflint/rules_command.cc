@@ -11,8 +11,8 @@
 #include "engine/authoring/scaffold.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
-#include "engine/report/layout.h"
-#include "engine/report/wording.h"
+#include "engine/print/layout.h"
+#include "engine/print/words.h"
 #include "tools/proflint/commands.h"
 #include "tools/proflint/terminal.h"
 

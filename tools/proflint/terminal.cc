@@ -9,7 +9,7 @@
 #include <cstring>
 #include <string>
 
-#include "engine/report/layout.h"
+#include "engine/print/layout.h"
 
 namespace proflint::cli {
 

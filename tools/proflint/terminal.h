@@ -6,7 +6,7 @@
 
 #include "absl/status/status.h"
 #include "engine/base/diagnostic.h"
-#include "engine/report/formats.h"
+#include "engine/print/destination.h"
 
 namespace proflint::cli {
 

@@ -8,8 +8,8 @@
 
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/print/layout.h"
 #include "engine/readers/common/strings.h"
-#include "engine/report/layout.h"
 #include "engine/tfprof/options.h"
 #include "engine/tfprof/output_files.h"
 #include "engine/tfprof/outputs.h"

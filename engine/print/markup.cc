@@ -1,4 +1,4 @@
-#include "engine/report/markup.h"
+#include "engine/print/markup.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "engine/report/layout.h"
+#include "engine/print/layout.h"
 
 namespace proflint {
 

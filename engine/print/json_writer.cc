@@ -1,4 +1,4 @@
-#include "engine/report/json_writer.h"
+#include "engine/print/json_writer.h"
 
 #include <fmt/core.h>
 

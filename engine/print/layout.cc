@@ -1,4 +1,4 @@
-#include "engine/report/layout.h"
+#include "engine/print/layout.h"
 
 #include <algorithm>
 #include <array>

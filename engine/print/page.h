@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "engine/report/formats.h"
-#include "engine/report/layout.h"
+#include "engine/print/destination.h"
+#include "engine/print/layout.h"
 
 namespace proflint {
 

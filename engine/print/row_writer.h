@@ -10,8 +10,8 @@
 
 #include "absl/status/status.h"
 #include "engine/base/value.h"
-#include "engine/report/json_writer.h"
-#include "engine/report/layout.h"
+#include "engine/print/json_writer.h"
+#include "engine/print/layout.h"
 
 namespace proflint {
 

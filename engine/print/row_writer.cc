@@ -1,4 +1,4 @@
-#include "engine/report/row_writer.h"
+#include "engine/print/row_writer.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>

@@ -1,4 +1,4 @@
-#include "engine/report/page.h"
+#include "engine/print/page.h"
 
 #include <algorithm>
 

@@ -1,0 +1,1 @@
+proflint_library(print COLD DEPS proflint_base PkgConfig::re2)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+namespace proflint {
+
+// Where a report goes.
+struct Destination {
+  std::string path;  // Empty for stdout. Its suffix picks a message's encoding.
+  bool colour = false;
+  int columns = 100;
+};
+
+}  // namespace proflint
