@@ -1,6 +1,7 @@
 # Lays the built-in packs, and the profiles that their cases read, out as an installation has them.
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 list(REMOVE_ITEM files CMakeLists.txt)
+list(FILTER files EXCLUDE REGEX "^names/")  # They are compiled in.
 
 set(folder ${PROJECT_BINARY_DIR}/${PROFLINT_RULE_DIR})
 file(GLOB_RECURSE stale RELATIVE ${folder} ${folder}/*)
@@ -17,4 +18,5 @@ foreach(file IN LISTS files)
 endforeach()
 add_custom_target(rules ALL DEPENDS ${copies})
 
-install(DIRECTORY ./ DESTINATION ${PROFLINT_RULE_DIR} PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY ./ DESTINATION ${PROFLINT_RULE_DIR}
+  PATTERN CMakeLists.txt EXCLUDE PATTERN names EXCLUDE)

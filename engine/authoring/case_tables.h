@@ -8,8 +8,8 @@
 
 #include "absl/status/statusor.h"
 #include "engine/advisor/rule_book.h"
+#include "engine/io/yaml.h"
 #include "engine/model/table.h"
-#include "engine/rules/yaml.h"
 
 namespace proflint {
 

@@ -7,6 +7,7 @@
 #include "engine/authoring/case_tables.h"
 #include "engine/base/status.h"
 #include "engine/model/detail_columns.h"
+#include "engine/names/tagging.h"
 #include "engine/readers/common/categories.h"
 #include "engine/views/views.h"
 
@@ -70,6 +71,7 @@ class RankBuilder {
   }
 
   void Finish() {
+    TagNames(BuiltInNames(), profile_);
     FinishTimeline(profile_);
     Categorize(profile_);
     profile_.categories.resize(profile_.strings.size());

@@ -3,9 +3,9 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
+#include "engine/io/yaml.h"
 #include "engine/model/table.h"
 #include "engine/rules/rule.h"
-#include "engine/rules/yaml.h"
 
 namespace proflint {
 

@@ -1,2 +1,2 @@
 proflint_library(io
-  DEPS proflint_base PkgConfig::archive PkgConfig::isal PkgConfig::zstd)
+  DEPS proflint_base PkgConfig::archive PkgConfig::isal PkgConfig::yaml PkgConfig::zstd)

@@ -1,5 +1,7 @@
 #include "engine/model/profile.h"
 
+#include <algorithm>
+
 namespace proflint {
 
 EventId Events::Add(const Event& event) {
@@ -23,6 +25,22 @@ EventId Events::Add(const Event& event) {
   scope.push_back(event.scope);
   frame.push_back(event.frame);
   return size() - 1;
+}
+
+std::string_view TagsOf(const Profile& profile, StringId name) {
+  return profile.strings[name < profile.tags.size() ? profile.tags[name] : kNoString];
+}
+
+std::vector<bool> NamesTagged(const Profile& profile, std::string_view tag) {
+  std::vector<bool> tagged(profile.strings.size());
+  for (StringId name = 0; name < profile.tags.size(); ++name) {
+    for (std::string_view rest = TagsOf(profile, name); !rest.empty() && !tagged[name];) {
+      const std::string_view first = rest.substr(0, rest.find(' '));
+      tagged[name] = first == tag;
+      rest.remove_prefix(std::min(first.size() + 1, rest.size()));
+    }
+  }
+  return tagged;
 }
 
 }  // namespace proflint

@@ -141,6 +141,7 @@ struct Profile {
   NameTree scopes;
   NameTree frames;
   std::vector<Category> categories;  // By the StringId of a name; may be shorter than `strings`.
+  std::vector<StringId> tags;        // Likewise: the tags of each name, with spaces between.
 
   std::vector<Device> devices;
   std::vector<Track> tracks;
@@ -160,5 +161,11 @@ struct Profile {
   TableSet tables;
   std::vector<Diagnostic> diagnostics;
 };
+
+// The tags that rules/names gives a name, with spaces between. They are there before
+// FinishTimeline.
+std::string_view TagsOf(const Profile& profile, StringId name);
+// By the StringId of a name, whether it has the tag.
+std::vector<bool> NamesTagged(const Profile& profile, std::string_view tag);
 
 }  // namespace proflint

@@ -11,6 +11,7 @@
 #include "engine/base/status.h"
 #include "engine/io/archive.h"
 #include "engine/io/folder.h"
+#include "engine/names/tagging.h"
 #include "engine/readers/common/categories.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/file_names.h"
@@ -237,6 +238,7 @@ absl::StatusOr<std::vector<Profile>> ReadPart(const RunPart& part, int threads) 
   std::erase_if(profiles, HoldsNothing);
   for (Profile& profile : profiles) {
     if (profile.source.empty()) profile.source = name;
+    TagNames(BuiltInNames(), profile);
     FinishTimeline(profile);
     Categorize(profile);
   }

@@ -6,10 +6,10 @@
 
 #include "absl/status/statusor.h"
 #include "engine/base/checker_limits.h"
+#include "engine/io/yaml.h"
 #include "engine/model/finding.h"
 #include "engine/rules/parameter.h"
 #include "engine/rules/rule.h"
-#include "engine/rules/yaml.h"
 
 namespace proflint {
 

@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/base/value.h"
-#include "engine/rules/yaml.h"
+#include "engine/io/yaml.h"
 
 namespace proflint {
 

@@ -10,9 +10,9 @@
 
 #include "absl/status/statusor.h"
 #include "engine/base/diagnostic.h"
+#include "engine/io/yaml.h"
 #include "engine/rules/parameter.h"
 #include "engine/rules/wording.h"
-#include "engine/rules/yaml.h"
 
 namespace proflint {
 

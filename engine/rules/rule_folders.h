@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/rules/yaml.h"
+#include "engine/io/yaml.h"
 
 namespace proflint {
 

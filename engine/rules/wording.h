@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "engine/base/value.h"
+#include "engine/io/yaml.h"
 #include "engine/rules/parameter.h"
-#include "engine/rules/yaml.h"
 
 namespace proflint {
 

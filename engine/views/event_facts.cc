@@ -43,6 +43,12 @@ Category CategoryOf(const Profile& profile, StringId name) {
   return name < profile.categories.size() ? profile.categories[name] : Category::kUnset;
 }
 
+Column TagsColumn(const Profile& profile, std::span<const StringId> names) {
+  std::vector<StringId> by_name = profile.tags;
+  by_name.resize(profile.strings.size());
+  return Column::OwnedTexts(std::move(by_name), profile.strings).Through(names);
+}
+
 std::vector<int64_t> DetailValues(const Profile& profile, Detail key) {
   std::vector<int64_t> values(profile.details.size());
   for (DetailsId id = 0; id < values.size(); ++id) {

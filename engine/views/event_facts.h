@@ -16,6 +16,9 @@ StringId OperatorType(const Profile& profile, std::span<const EventId> operators
 
 Category CategoryOf(const Profile& profile, StringId name);
 
+// The `tags` column of a table whose rows have these names, which are borrowed.
+Column TagsColumn(const Profile& profile, std::span<const StringId> names);
+
 // The values of one detail, by DetailsId. kNullInt where a set lacks it.
 std::vector<int64_t> DetailValues(const Profile& profile, Detail key);
 

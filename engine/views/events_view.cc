@@ -63,6 +63,8 @@ Table BuildEventsView(const Views& views) {
   table.Add({"sequence", kId, "Autograd's number, shared by a forward operator and its backward."},
             Column::Ids(events.sequence));
   AddDetailColumns(profile, events.details, table);
+  table.AddLazy({"tags", kText, "The [tags](names.md) of its name, with spaces between."},
+                [&profile] { return TagsColumn(profile, profile.events.name); });
   return table;
 }
 

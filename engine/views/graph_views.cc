@@ -123,6 +123,10 @@ Table BuildNodesView(const Views& views) {
             ints(&Node::requested_bytes));
   table.Add({"peak_bytes", kInt, "The most that it held at once."}, ints(&Node::peak_bytes));
   AddDetailColumns(profile, *details, table);
+  std::vector<StringId> tags = FieldOfNodes(profile, &Node::op);
+  for (StringId& name : tags) name = profile.strings.Find(TagsOf(profile, name));
+  table.Add({"tags", kText, "Those of its operator type, as in `events`."},
+            Column::OwnedTexts(std::move(tags), profile.strings));
   return table;
 }
 

@@ -117,11 +117,13 @@ Table BuildOpView(const Views& views) {
       {"steady_host_ns", kInt, "The host time in steady steps."},
       {"steady_device_ns", kInt, "The device time in steady steps."},
       {"float_ops", kInt, "Floating-point operations of all calls, where they are known."},
+      {"tags", kText, "As in `events`."},
   });
   for (const Total& op : CostliestFirst(OperatorTotals(views), profile.strings)) {
     table.AddRow({profile.strings[op.name], NameOf(CategoryOf(profile, op.name)), op.all.calls,
                   op.all.host_ns, DeviceTime(profile, op.all.device_ns), op.steady.calls,
-                  op.steady.host_ns, DeviceTime(profile, op.steady.device_ns), op.float_ops});
+                  op.steady.host_ns, DeviceTime(profile, op.steady.device_ns), op.float_ops,
+                  TagsOf(profile, op.name)});
   }
   return std::move(table).Finish();
 }
@@ -151,11 +153,13 @@ Table BuildKernelsView(const Views& views) {
       {"device_ns", kInt, "Their time."},
       {"steady_calls", kInt, "The runs in steady steps."},
       {"steady_device_ns", kInt, "Their time."},
+      {"tags", kText, "As in `events`."},
   });
   for (const Total& kernel : CostliestFirst(std::move(totals), profile.strings)) {
     table.AddRow({profile.strings[kernel.name], NameOf(CategoryOf(profile, kernel.name)),
                   NameOf(kernel.role), profile.strings[kernel.op], kernel.all.calls,
-                  kernel.all.device_ns, kernel.steady.calls, kernel.steady.device_ns});
+                  kernel.all.device_ns, kernel.steady.calls, kernel.steady.device_ns,
+                  TagsOf(profile, kernel.name)});
   }
   return std::move(table).Finish();
 }

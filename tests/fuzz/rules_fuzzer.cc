@@ -4,9 +4,9 @@
 
 #include "engine/advisor/rule_book.h"
 #include "engine/advisor/validation.h"
+#include "engine/io/yaml.h"
 #include "engine/rules/config.h"
 #include "engine/rules/rule.h"
-#include "engine/rules/yaml.h"
 #include "tests/fuzz/harness.h"
 
 namespace proflint {

@@ -1,1 +1,1 @@
-proflint_library(readers_common DEPS proflint_model)
+proflint_library(readers_common DEPS proflint_names)

@@ -13,7 +13,7 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/io/encoding.h"
-#include "engine/rules/yaml.h"
+#include "engine/io/yaml.h"
 
 namespace proflint {
 namespace {

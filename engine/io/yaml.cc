@@ -1,4 +1,4 @@
-#include "engine/rules/yaml.h"
+#include "engine/io/yaml.h"
 
 #include <fmt/core.h>
 
