@@ -1,13 +1,25 @@
-# Script: writes OUTPUT, a source file that exports a digest of the files SOURCES. Unlike the bytes
-# of a plugin, it is the same wherever and however those are compiled.
+# Script: writes OUTPUT, a source file with a digest for each folder of SOURCES, in which the files
+# SDK count too. Unlike the bytes of a plugin, these are the same wherever and however it is compiled.
 
-set(digests "")
-foreach(source IN LISTS SOURCES)
+set(shared "")
+foreach(source IN LISTS SDK)
   file(SHA256 ${source} digest)
-  string(APPEND digests ${digest})
+  string(APPEND shared ${digest})
 endforeach()
-string(SHA256 digest "${digests}")
-file(WRITE ${OUTPUT} "extern \"C\" [[gnu::visibility(\"default\")]] const char* proflint_source_digest() {
-  return \"${digest}\";
-}
-")
+
+set(families "")
+foreach(source IN LISTS SOURCES)
+  cmake_path(GET source PARENT_PATH family)
+  cmake_path(GET family FILENAME family)
+  list(APPEND families ${family})
+  file(SHA256 ${source} digest)
+  string(APPEND digests_of_${family} ${digest})
+endforeach()
+list(REMOVE_DUPLICATES families)
+
+set(entries "")
+foreach(family IN LISTS families)
+  string(SHA256 digest "${shared}${digests_of_${family}}")
+  string(APPEND entries "    \"${family}=${digest}\",\n")
+endforeach()
+file(WRITE ${OUTPUT} "extern const char* const kFamilyDigests[] = {\n${entries}    nullptr};\n")

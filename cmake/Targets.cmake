@@ -28,24 +28,3 @@ function(proflint_library name)
     target_compile_options(proflint_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
 endfunction()
-
-# The built-in plugin NAME.so, from this folder's sources, linked to DEPS.
-function(proflint_checker name)
-  cmake_parse_arguments(arg "" "" DEPS ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS *.cc)
-  # By this digest a snapshot tells that a checker has changed since it was taken.
-  file(GLOB_RECURSE digested CONFIGURE_DEPENDS *.cc *.h
-    ${PROJECT_SOURCE_DIR}/checkers/common/*.cc ${PROJECT_SOURCE_DIR}/checkers/common/*.h
-    ${PROJECT_SOURCE_DIR}/plugins/include/*.h ${PROJECT_SOURCE_DIR}/plugins/include/*.hpp)
-  set(script ${PROJECT_SOURCE_DIR}/cmake/DigestSources.cmake)
-  add_custom_command(OUTPUT source_digest.cc DEPENDS ${digested} ${script} VERBATIM
-    COMMAND ${CMAKE_COMMAND} -DOUTPUT=source_digest.cc "-DSOURCES=${digested}" -P ${script})
-  add_library(checker_${name} MODULE ${sources} source_digest.cc)
-  target_include_directories(checker_${name} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(checker_${name} PRIVATE proflint::plugin ${arg_DEPS})
-  # A checker that reaches into the engine must not link.
-  target_link_options(checker_${name} PRIVATE $<$<CONFIG:Release>:LINKER:--no-undefined>)
-  set_target_properties(checker_${name} PROPERTIES
-    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PROFLINT_CHECKER_DIR})
-  install(TARGETS checker_${name} LIBRARY DESTINATION ${PROFLINT_CHECKER_DIR})
-endfunction()

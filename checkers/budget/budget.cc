@@ -12,7 +12,10 @@
 
 #include "proflint/plugin.hpp"
 
-namespace proflint {
+namespace proflint::checkers::budget {
+
+using namespace sdk;
+
 namespace {
 
 // The mean step of each rank and phase, less warm-up and the steps of the steady phase that were
@@ -43,7 +46,7 @@ struct Worst {
 
 class Judge {
  public:
-  explicit Judge(const sdk::Run& run)
+  explicit Judge(const Run& run)
       : run_(run),
         profile_(run.View("profile")),
         rows_(run.Query(std::string(kPhases) + "SELECT * FROM (" +
@@ -68,7 +71,7 @@ class Judge {
  private:
   std::map<std::string_view, Worst> WorstOfEachPhase() const {
     const bool relative = run_.Has("relative") && run_.Number("relative") != 0;
-    const sdk::Column phase = rows_["phase"], lacks = rows_["lacks"];
+    const Column phase = rows_["phase"], lacks = rows_["lacks"];
     std::map<std::string_view, Worst> phases;
     for (size_t row = 0; row < rows_.rows(); ++row) {
       Worst& worst = phases[phase.Text(row)];
@@ -91,7 +94,7 @@ class Judge {
 
   void ReportOver(size_t row) const {
     const std::string phase(rows_["phase"].Text(row));
-    sdk::Finding finding = About(rows_["rank"].Int(row), phase);
+    Finding finding = About(rows_["rank"].Int(row), phase);
     finding.values.push_back({amount_name_, amount_.At(row)});
     if (run_.Has("relative")) finding.values.push_back({"step_share", ShareOfStep(row)});
     finding.values.push_back({"step", phase.empty() ? "step" : phase + " step"});
@@ -99,7 +102,7 @@ class Judge {
   }
 
   void ReportUnknown(size_t row) const {
-    sdk::Finding finding = About(rows_["rank"].Int(row), std::string(rows_["phase"].Text(row)));
+    Finding finding = About(rows_["rank"].Int(row), std::string(rows_["phase"].Text(row)));
     finding.variant = rows_["lacks"].IsNull(row) ? "missing" : rows_["lacks"].Text(row);
     run_.Report(finding);
   }
@@ -112,10 +115,10 @@ class Judge {
   }
 
   bool ReportPartialRun() const {
-    const sdk::Column partial = profile_["partial"];
+    const Column partial = profile_["partial"];
     for (size_t row = 0; row < profile_.rows(); ++row) {
       if (partial.IsNull(row)) continue;
-      sdk::Finding finding = About(std::nullopt, "");
+      Finding finding = About(std::nullopt, "");
       finding.variant = HasCutFile() ? "cut_off" : "partial";
       finding.values.push_back({"partial", partial.At(row)});
       run_.Report(finding);
@@ -129,33 +132,33 @@ class Judge {
     for (size_t row = 0; row < profile_.rows(); ++row) ranks.insert(profile_["rank"].Int(row));
     for (size_t row = 0; row < rows_.rows(); ++row) ranks.erase(rows_["rank"].Int(row));
     if (ranks.empty() && rows_.rows() > 0) return false;
-    sdk::Finding finding = About(ranks.empty() ? 0 : *ranks.begin(), "");
+    Finding finding = About(ranks.empty() ? 0 : *ranks.begin(), "");
     finding.variant = "missing";
     run_.Report(finding);
     return true;
   }
 
-  sdk::Finding About(std::optional<int64_t> rank, const std::string& phase) const {
+  Finding About(std::optional<int64_t> rank, const std::string& phase) const {
     // The budgets that can be shares are those that name a cause, an operator or a range.
-    sdk::Finding finding{.subject = std::string(run_.Has("relative") ? run_.Text("name") : ""),
-                         .scope = phase};
+    Finding finding{.subject = std::string(run_.Has("relative") ? run_.Text("name") : ""),
+                    .scope = phase};
     if (!phase.empty()) finding.subject += finding.subject.empty() ? phase : " (" + phase + ")";
     if (rank && profile_.rows() > 1) finding.values.push_back({"rank", *rank});
     return finding;
   }
 
-  const sdk::Run& run_;
-  sdk::Table profile_, rows_;
+  const Run& run_;
+  Table profile_, rows_;
   const char* amount_name_;
-  sdk::Column amount_;
+  Column amount_;
 };
 
-void CheckBudget(const sdk::Run& run) { Judge(run).Check(); }
+void CheckBudget(const Run& run) { Judge(run).Check(); }
+
+PROFLINT_CHECKER({.name = "budget",
+                  .check = CheckBudget,
+                  .views = "profile steps",
+                  .parameters = "name:text measure:text"});
 
 }  // namespace
-}  // namespace proflint
-
-PROFLINT_PLUGIN({.name = "budget",
-                 .check = proflint::CheckBudget,
-                 .views = "profile steps",
-                 .parameters = "name:text measure:text"})
+}  // namespace proflint::checkers::budget

@@ -4,9 +4,13 @@
 #include <utility>
 #include <vector>
 
-#include "checkers/common/causes.h"
+#include "proflint/detail/causes.hpp"
+#include "proflint/detail/estimates.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::comm {
+
+using namespace sdk;
 
 Collectives::Collectives(const Run& run)
     : timeline_(Timeline::Of(run)),
@@ -16,8 +20,8 @@ Collectives::Collectives(const Run& run)
   if (timeline_.facts().world_size == 1 || !timeline_.Has(Role::kCollective)) return;
   all_ = timeline_.Steady(Role::kCollective).Outermost();
   const char* compute = timeline_.facts().has_device ? "device_compute" : "host_compute";
-  exposed_ = TimeOfCause(run, "collective", timeline_.steady_time());
-  computing_ = TimeOfCause(run, compute, timeline_.steady_time());
+  exposed_ = detail::TimeOfCause(run, "collective", timeline_.steady_time());
+  computing_ = detail::TimeOfCause(run, compute, timeline_.steady_time());
 }
 
 std::optional<int64_t> Collectives::Bytes(Event transfer) const {
@@ -41,7 +45,7 @@ std::optional<double> Collectives::MeanBytes(const EventSet& transfers) const {
 Saving Collectives::Exposed(const EventSet& transfers) const {
   Saving saving = AllOf(timeline_, ExposedTime(transfers));
   if (transfers.empty() || !transfers.Longest(1)[0].on_device()) return saving;
-  return WithinHeadroom(timeline_, std::move(saving));
+  return detail::WithinHeadroom(timeline_, std::move(saving));
 }
 
 int64_t Collectives::FreeComputeNs() const {
@@ -58,7 +62,7 @@ EventSet Collectives::Calls(const EventSet& transfers) const {
 }
 
 Finding Collectives::Describe(const EventSet& transfers, Saving saving) const {
-  Finding finding = checkers::Describe(transfers, std::move(saving));
+  Finding finding = sdk::Describe(transfers, std::move(saving));
   const EventSet calls = Calls(transfers);
   finding.location = UserLocation(calls);
   finding.scope = ScopeOf(calls);
@@ -69,4 +73,4 @@ std::string_view VariantOfCollective(std::string_view type) {
   return type == "all_gather" || type == "reduce_scatter" ? "sharded" : type;
 }
 
-}  // namespace proflint::checkers
+}  // namespace proflint::checkers::comm

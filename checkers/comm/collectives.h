@@ -4,9 +4,11 @@
 #include <optional>
 #include <string_view>
 
-#include "checkers/common/checker.h"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::comm {
+
+using namespace sdk;
 
 // One rank's transfers in the steady steps. There are none in a job of one rank.
 class Collectives {
@@ -39,7 +41,7 @@ class Collectives {
 
  private:
   const Timeline& timeline_;
-  sdk::Column types_, bytes_;
+  Column types_, bytes_;
   EventSet all_;
   Intervals exposed_, computing_;
 };
@@ -47,4 +49,4 @@ class Collectives {
 // The wording for a type of collective: `sharded` for those that move shards, and else the type.
 std::string_view VariantOfCollective(std::string_view type);
 
-}  // namespace proflint::checkers
+}  // namespace proflint::checkers::comm

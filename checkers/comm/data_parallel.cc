@@ -5,11 +5,14 @@
 #include <utility>
 #include <vector>
 
-#include "checkers/comm/checks.h"
 #include "checkers/comm/collectives.h"
-#include "checkers/common/devices.h"
+#include "proflint/detail/devices.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::comm {
+
+using namespace sdk;
+
 namespace {
 
 // From each forward pass to the next, where no optimizer runs between.
@@ -42,7 +45,7 @@ bool SameBackwardInEachStep(const Timeline& timeline) {
 void ReportDataParallel(const Run& run, const Timeline& timeline) {
   const EventSet forwards = timeline.SteadyNamed({"DataParallel.forward"});
   if (forwards.empty()) return;
-  const int devices = Accelerator::Of(run).used;
+  const int devices = detail::Accelerator::Of(run).used;
   if (devices < 2) return;
   const EventSet copies =
       timeline.SteadyNamed({"Broadcast", "BroadcastBackward", "ReduceAddCoalesced", "Scatter",
@@ -53,8 +56,6 @@ void ReportDataParallel(const Run& run, const Timeline& timeline) {
   finding.subject = finding.variant = "data_parallel";
   run.Report(finding);
 }
-
-}  // namespace
 
 void CheckSyncEveryMicrobatch(const Run& run) {
   const Collectives& collectives = Collectives::Of(run);
@@ -107,4 +108,21 @@ void CheckSlowBackend(const Run& run) {
   run.Report(finding);
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "comm/sync-every-microbatch",
+                  .check = CheckSyncEveryMicrobatch,
+                  .views = PROFLINT_TIMELINE_VIEWS " causes",
+                  .values = "time_ns time_share calls passes"});
+
+PROFLINT_CHECKER({.name = "comm/unused-parameter-search",
+                  .check = CheckUnusedParameterSearch,
+                  .views = PROFLINT_TIMELINE_VIEWS " causes",
+                  .values = "time_ns time_share calls"});
+
+PROFLINT_CHECKER({.name = "comm/slow-backend",
+                  .check = CheckSlowBackend,
+                  .views = PROFLINT_TIMELINE_VIEWS " causes devices",
+                  .parameters = "large:bytes removed:percent",
+                  .values = "time_ns time_share calls mean_bytes devices"});
+
+}  // namespace
+}  // namespace proflint::checkers::comm

@@ -8,10 +8,13 @@
 #include <utility>
 #include <vector>
 
-#include "checkers/comm/checks.h"
 #include "checkers/comm/collectives.h"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::comm {
+
+using namespace sdk;
+
 namespace {
 
 struct TypeTotal {
@@ -43,10 +46,9 @@ std::optional<double> BestRate(const Collectives& collectives, const EventSet& t
   return best > 0 ? std::optional(best) : std::nullopt;
 }
 
-std::vector<sdk::Row> EvidenceOf(const Collectives& collectives,
-                                 const std::vector<TypeTotal>& types) {
+std::vector<Row> EvidenceOf(const Collectives& collectives, const std::vector<TypeTotal>& types) {
   const Timeline& timeline = collectives.timeline();
-  std::vector<sdk::Row> rows;
+  std::vector<Row> rows;
   rows.reserve(types.size());
   for (const TypeTotal& each : types) {
     rows.push_back({{"collective", each.type},
@@ -107,8 +109,6 @@ EventSet FirstOfEachStep(const EventSet& transfers) {
   }
   return transfers.Where([&](Event transfer) { return firsts[transfer.step()] == transfer; });
 }
-
-}  // namespace
 
 void CheckExposed(const Run& run) {
   const Collectives& collectives = Collectives::Of(run);
@@ -206,4 +206,26 @@ void CheckPipelineBubble(const Run& run) {
   run.Report(collectives.Describe(sends, std::move(saving).Times(run.Share("removed")).Assumed()));
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER(
+    {.name = "comm/exposed",
+     .check = CheckExposed,
+     .views = PROFLINT_TIMELINE_VIEWS " causes",
+     .parameters = "share:percent moderate:percent high:percent large:bytes slow:bytes "
+                   "sound:bytes fsdp1_ranges:text fsdp2_ranges:text",
+     .values = "time_ns time_share calls collective largest_calls mean_bytes rate_bytes limit"});
+
+PROFLINT_CHECKER(
+    {.name = "comm/small-collectives",
+     .check = CheckSmallCollectives,
+     .views = PROFLINT_TIMELINE_VIEWS " causes",
+     .parameters = "small:bytes quick:duration least_calls:number barrier_share:percent",
+     .values = "time_ns time_share calls mean_bytes median_ns"});
+
+PROFLINT_CHECKER({.name = "comm/pipeline-bubble",
+                  .check = CheckPipelineBubble,
+                  .views = PROFLINT_TIMELINE_VIEWS " causes",
+                  .parameters = "share:percent removed:percent",
+                  .values = "time_ns time_share calls"});
+
+}  // namespace
+}  // namespace proflint::checkers::comm

@@ -7,9 +7,12 @@
 #include <tuple>
 #include <utility>
 
-#include "checkers/common/vocabulary.h"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::comm {
+
+using namespace sdk;
+
 namespace {
 
 // One of the two ranks. Its sums count for each step, and the other rank's are subtracted.
@@ -18,8 +21,8 @@ struct Side {
   double sign = 1;
   double steps = 0, steady_steps = 0;
 
-  std::vector<size_t> RowsOf(const sdk::Table& table) const {
-    const sdk::Column ranks = table["rank"];
+  std::vector<size_t> RowsOf(const Table& table) const {
+    const Column ranks = table["rank"];
     std::vector<size_t> rows;
     for (size_t row = 0; row < table.rows(); ++row) {
       if (ranks.Int(row) == rank) rows.push_back(row);
@@ -30,9 +33,9 @@ struct Side {
 };
 using Sides = std::array<Side, 2>;
 
-std::vector<RankDifference::Entry> ByName(const sdk::Table& table, const char* time,
+std::vector<RankDifference::Entry> ByName(const Table& table, const char* time,
                                           const Sides& sides) {
-  const sdk::Column names = table["name"], roles = table["role"], ns = table[time];
+  const Column names = table["name"], roles = table["role"], ns = table[time];
   std::map<std::string_view, RankDifference::Entry> by_name;
   for (const Side& side : sides) {
     for (const size_t row : side.RowsOf(table)) {
@@ -53,10 +56,10 @@ std::vector<RankDifference::Entry> ByName(const sdk::Table& table, const char* t
 }
 
 // Library frames count for the user's function that called them.
-void FindLocation(const sdk::Table& code, const char* time, const Sides& sides,
+void FindLocation(const Table& code, const char* time, const Sides& sides,
                   RankDifference& difference) {
-  const sdk::Column parent = code["parent"], library = code["library"], file = code["file"],
-                    line = code["line"], name = code["name"], ns = code[time];
+  const Column parent = code["parent"], library = code["library"], file = code["file"],
+               line = code["line"], name = code["name"], ns = code[time];
   std::map<std::tuple<std::string_view, int64_t, std::string_view>, double> extra;
   for (const Side& side : sides) {
     const std::vector<size_t> rows = side.RowsOf(code);
@@ -83,8 +86,8 @@ void FindLocation(const sdk::Table& code, const char* time, const Sides& sides,
   }
 }
 
-double WorkRatio(const sdk::Table& op, const Sides& sides) {
-  const sdk::Column float_ops = op["float_ops"], calls = op["calls"];
+double WorkRatio(const Table& op, const Sides& sides) {
+  const Column float_ops = op["float_ops"], calls = op["calls"];
   std::array<double, 2> flops{}, counts{};
   for (size_t at = 0; at < sides.size(); ++at) {
     for (const size_t row : sides[at].RowsOf(op)) {
@@ -98,11 +101,11 @@ double WorkRatio(const sdk::Table& op, const Sides& sides) {
 
 }  // namespace
 
-RankDifference RankDifference::Between(const sdk::Run& run, int64_t rank, int64_t other,
+RankDifference RankDifference::Between(const Run& run, int64_t rank, int64_t other,
                                        bool on_device) {
   Sides sides = {{{rank, 1}, {other, -1}}};
-  const sdk::Table steps = run.View("steps");
-  const sdk::Column steady = steps["steady"];
+  const Table steps = run.View("steps");
+  const Column steady = steps["steady"];
   for (Side& side : sides) {
     for (const size_t row : side.RowsOf(steps)) {
       ++side.steps;
@@ -117,4 +120,4 @@ RankDifference RankDifference::Between(const sdk::Run& run, int64_t rank, int64_
   return difference;
 }
 
-}  // namespace proflint::checkers
+}  // namespace proflint::checkers::comm

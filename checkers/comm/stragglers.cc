@@ -7,12 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "checkers/comm/checks.h"
 #include "checkers/comm/rank_difference.h"
 #include "checkers/comm/waits.h"
-#include "checkers/common/findings.h"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::comm {
+
+using namespace sdk;
+
 namespace {
 
 struct Lateness {
@@ -131,8 +133,6 @@ void Explain(const Run& run, const Waits& waits, int64_t rank, Finding& finding)
   AddEvidence("op", difference.operators, extra_ns / 10, finding);
 }
 
-}  // namespace
-
 void CheckStraggler(const Run& run) {
   const Waits& waits = Waits::Of(run);
   if (!HasEnoughSteps(run, waits)) return;
@@ -179,4 +179,17 @@ void CheckImbalance(const Run& run) {
               .saving_ns = std::llround(wait_ns)});
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "comm/straggler",
+                  .check = CheckStraggler,
+                  .views = "steps collectives op ranges code",
+                  .parameters = "share:percent least_steps:number",
+                  .values = "rank who wait_ns late_steps steps extra_ns cause"});
+
+PROFLINT_CHECKER({.name = "comm/imbalance",
+                  .check = CheckImbalance,
+                  .views = "steps collectives",
+                  .parameters = "share:percent least_steps:number",
+                  .values = "wait_ns late_ranks steps extra_ns cause"});
+
+}  // namespace
+}  // namespace proflint::checkers::comm

@@ -6,7 +6,12 @@
 #include <set>
 #include <utility>
 
-namespace proflint::checkers {
+#include "proflint/sdk.hpp"
+
+namespace proflint::checkers::comm {
+
+using namespace sdk;
+
 namespace {
 
 using RankAndStep = std::pair<int64_t, int64_t>;
@@ -14,9 +19,9 @@ using RankAndStep = std::pair<int64_t, int64_t>;
 // With more of the waiting in sends and receives, the job is a pipeline.
 constexpr double kPipelineShare = 0.25;
 
-std::map<RankAndStep, Arrival> SumCollectives(const sdk::Table& table) {
-  const sdk::Column rank = table["rank"], step = table["step"], type = table["collective"],
-                    dur = table["dur_ns"], exposed = table["exposed_ns"];
+std::map<RankAndStep, Arrival> SumCollectives(const Table& table) {
+  const Column rank = table["rank"], step = table["step"], type = table["collective"],
+               dur = table["dur_ns"], exposed = table["exposed_ns"];
   std::map<RankAndStep, Arrival> sums;
   double exposed_ns = 0, sending_ns = 0;
   for (size_t row = 0; row < table.rows(); ++row) {
@@ -31,8 +36,8 @@ std::map<RankAndStep, Arrival> SumCollectives(const sdk::Table& table) {
 }
 
 // Names such as ProfilerStep#7 match steps even if ranks began to record at different ones.
-bool NamesTellStepsApart(const sdk::Table& steps) {
-  const sdk::Column rank = steps["rank"], name = steps["name"];
+bool NamesTellStepsApart(const Table& steps) {
+  const Column rank = steps["rank"], name = steps["name"];
   std::set<RankAndStep> seen;
   for (size_t row = 0; row < steps.rows(); ++row) {
     if (name.IsNull(row) || !seen.emplace(rank.Int(row), name.Code(row)).second) return false;
@@ -61,9 +66,9 @@ void MeasureLateness(CommonStep& step) {
 
 }  // namespace
 
-Waits::Waits(const sdk::Run& run) : table_(run.View("steps")) {
-  const sdk::Column rank = table_["rank"], number = table_["step"], name = table_["name"],
-                    steady = table_["steady"], dur = table_["dur_ns"];
+Waits::Waits(const Run& run) : table_(run.View("steps")) {
+  const Column rank = table_["rank"], number = table_["step"], name = table_["name"],
+               steady = table_["steady"], dur = table_["dur_ns"];
   if (table_.rows() == 0 || rank.Int(0) == rank.Int(table_.rows() - 1)) return;
   for (const CauseColumn& cause : kOwnCauses) causes_.push_back(table_[cause.column]);
   const std::map<RankAndStep, Arrival> sums = SumCollectives(run.View("collectives"));
@@ -95,4 +100,4 @@ void Waits::AddExcess(const CommonStep& step, const Arrival& late, Excess& exces
   }
 }
 
-}  // namespace proflint::checkers
+}  // namespace proflint::checkers::comm

@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "proflint/plugin.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::comm {
+
+using namespace sdk;
 
 // A column of `steps` on which one rank can spend more than another.
 struct CauseColumn {
@@ -46,8 +48,8 @@ struct CommonStep {
 // work is linear in ranks.
 class Waits {
  public:
-  static const Waits& Of(const sdk::Run& run) { return run.Shared<Waits>("comm/waits"); }
-  explicit Waits(const sdk::Run& run);
+  static const Waits& Of(const Run& run) { return run.Shared<Waits>("comm/waits"); }
+  explicit Waits(const Run& run);
 
   // None for one rank, or for a pipeline, whose stages differ by design.
   const std::vector<CommonStep>& steps() const { return steps_; }
@@ -58,10 +60,10 @@ class Waits {
   void AddExcess(const CommonStep& step, const Arrival& late, Excess& excess) const;
 
  private:
-  sdk::Table table_;
-  std::vector<sdk::Column> causes_;
+  Table table_;
+  std::vector<Column> causes_;
   std::vector<CommonStep> steps_;
   double step_ns_ = 0;
 };
 
-}  // namespace proflint::checkers
+}  // namespace proflint::checkers::comm

@@ -1,14 +1,18 @@
 // Work that falls outside compiled code, or that tunes it while the job runs.
 
-#include "checkers/compile/compile.h"
-
 #include <algorithm>
 #include <map>
 #include <set>
 #include <string>
 #include <vector>
 
-namespace proflint::checkers {
+#include "proflint/detail/estimates.hpp"
+#include "proflint/sdk.hpp"
+
+namespace proflint::checkers::compile {
+
+using namespace sdk;
+
 namespace {
 
 // `time` with its gaps of up to `longest_ns` filled in.
@@ -39,7 +43,7 @@ EventSet HostOperators(const Timeline& timeline) {
 void CheckEagerExecution(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
   if (!timeline.Has(Role::kEagerDispatch)) return;
-  const sdk::Column function = timeline.Column("function");
+  const Column function = timeline.Column("function");
   const std::vector<uint8_t> handles_data = function.Matching([](std::string_view type) {
     return Matches(type, {"*Iterator*", "*Dataset*", "Optional*"});
   });
@@ -63,7 +67,7 @@ void CheckEagerExecution(const Run& run) {
   const EventSet pointwise = timeline.Steady(Category::kElementwise).Where([](Event op) {
     return op.Inside({Role::kEagerDispatch});
   });
-  Finding finding = Describe(calls, dispatch + Faster(pointwise, run.Share("fused")));
+  Finding finding = Describe(calls, dispatch + detail::Faster(pointwise, run.Share("fused")));
   AddValues(finding, {{"dispatch_share", timeline.Share(dispatch.per_step_ns)}});
   if (finding.location.file.empty()) finding.scope.clear();
   if (calls.PerStep() < run.Number("min_calls")) finding.most_severity = Severity::kWarning;
@@ -75,7 +79,7 @@ void CheckEagerExecution(const Run& run) {
 void CheckGraphBreaks(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
   if (!timeline.Has(Role::kCompiledCall)) return;
-  const sdk::Column function = timeline.Column("function");
+  const Column function = timeline.Column("function");
   const EventSet compiled = timeline.Steady(Role::kCompiledCall);
   const EventSet regions = compiled.Where([&](Event call) { return !function.IsNull(call.id()); });
   std::set<std::pair<int32_t, int64_t>> frames_by_step;
@@ -169,27 +173,25 @@ void CheckCallback(const Run& run) {
   run.Report(finding);
 }
 
-}  // namespace
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "compile/eager-execution",
+                  .check = CheckEagerExecution,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_calls:number max_gap:duration fused:percent"});
 
-namespace checkers = proflint::checkers;
-PROFLINT_PLUGIN({.name = "compile/recompile",
-                 .check = checkers::CheckRecompile,
-                 .views = checkers::kTimelineViews,
-                 .parameters = "min_repeats:number"},
-                {.name = "compile/eager-execution",
-                 .check = checkers::CheckEagerExecution,
-                 .views = checkers::kTimelineViews,
-                 .parameters = "min_calls:number max_gap:duration fused:percent"},
-                {.name = "compile/graph-breaks",
-                 .check = checkers::CheckGraphBreaks,
-                 .views = checkers::kTimelineViews,
-                 .parameters = "max_regions:number max_gap:duration"},
-                {.name = "compile/autotune-in-step",
-                 .check = checkers::CheckAutotuneInStep,
-                 .views = checkers::kTimelineViews,
-                 .parameters = "min_kernels:number min_steps:number"},
-                {.name = "host/callback",
-                 .check = checkers::CheckCallback,
-                 .views = checkers::kTimelineViews,
-                 .parameters = "moderate:percent"})
+PROFLINT_CHECKER({.name = "compile/graph-breaks",
+                  .check = CheckGraphBreaks,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "max_regions:number max_gap:duration"});
+
+PROFLINT_CHECKER({.name = "compile/autotune-in-step",
+                  .check = CheckAutotuneInStep,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_kernels:number min_steps:number"});
+
+PROFLINT_CHECKER({.name = "host/callback",
+                  .check = CheckCallback,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "moderate:percent"});
+
+}  // namespace
+}  // namespace proflint::checkers::compile

@@ -6,10 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "checkers/common/shapes.h"
-#include "checkers/compile/compile.h"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::compile {
+
+using namespace sdk;
+
 namespace {
 
 // What TensorFlow traces outside any call, above all for Dataset.map.
@@ -25,8 +27,8 @@ struct Compilation {
 // PyTorch's ranges name no function, but the region that runs next does. A range that follows a
 // forward compilation in its step, such as the backward's, is part of it.
 std::vector<Compilation> Compilations(const Timeline& timeline) {
-  const sdk::Column function = timeline.Column("function"), version = timeline.Column("version");
-  const sdk::Column shapes = timeline.Column("shapes");
+  const Column function = timeline.Column("function"), version = timeline.Column("version");
+  const Column shapes = timeline.Column("shapes");
   const std::vector<Event> regions =
       timeline.All(Role::kCompiledCall)
           .Where([](Event call) { return call.name().starts_with("Torch-Compiled Region"); })
@@ -123,7 +125,7 @@ std::map<std::string_view, Function> Recompiled(const Timeline& timeline) {
 }
 
 // With no Python tracer, the compiled program still knows the lines that made it.
-sdk::Location PlaceOfProgram(Event compilation) {
+Location PlaceOfProgram(Event compilation) {
   const Timeline& timeline = compilation.timeline();
   const Event call = compilation.parent();
   if (!call || call.role() != Role::kCompiledCall) return {};
@@ -131,8 +133,6 @@ sdk::Location PlaceOfProgram(Event compilation) {
   const EventSet work(timeline, {launched.begin(), launched.end()});
   return UserLocation(work | call.Descendants());
 }
-
-}  // namespace
 
 void CheckRecompile(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
@@ -191,4 +191,10 @@ void CheckRecompile(const Run& run) {
   run.Report(finding);
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "compile/recompile",
+                  .check = CheckRecompile,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_repeats:number"});
+
+}  // namespace
+}  // namespace proflint::checkers::compile

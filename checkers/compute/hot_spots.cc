@@ -7,11 +7,13 @@
 #include <unordered_map>
 #include <vector>
 
-#include "checkers/common/checker.h"
-#include "checkers/common/compute.h"
-#include "checkers/compute/checks.h"
+#include "proflint/detail/compute.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::compute {
+
+using namespace sdk;
+
 namespace {
 
 struct Spot {
@@ -51,7 +53,8 @@ class Types {
     return (op ? op : work).name_code();
   }
   std::string_view Name(Event work) const {
-    return recorded_.IsNull(work.id()) ? ShortName(work) : ShortName(recorded_.Text(work.id()));
+    return recorded_.IsNull(work.id()) ? detail::ShortName(work)
+                                       : detail::ShortName(recorded_.Text(work.id()));
   }
   std::vector<Spot> Of(const EventSet& work) const {
     return Spots(
@@ -59,7 +62,7 @@ class Types {
   }
 
  private:
-  sdk::Column recorded_;
+  Column recorded_;
 };
 
 const char* VariantOf(Category category) {
@@ -89,14 +92,14 @@ void AddEvidence(const Timeline& timeline, const char* view, const std::vector<S
   }
 }
 
-void AddScopesAndLines(const Compute& compute, Finding& finding) {
+void AddScopesAndLines(const detail::Compute& compute, Finding& finding) {
   const Timeline& timeline = compute.timeline();
-  const sdk::Column paths = timeline.scopes()["path"];
+  const Column paths = timeline.scopes()["path"];
   const auto path = [&](Event work) {
     return work.scope() == kNone ? "" : paths.Text(work.scope());
   };
   const auto line = [&](Event work) {
-    const sdk::Location place = UserLocation(timeline, work.frame());
+    const Location place = UserLocation(timeline, work.frame());
     if (place.line > 0) return place.file + ":" + std::to_string(place.line);
     return place.function.empty() ? place.file : place.file + " in " + place.function;
   };
@@ -107,10 +110,8 @@ void AddScopesAndLines(const Compute& compute, Finding& finding) {
               Spots(work, [](Event event) { return event.frame(); }, line), finding);
 }
 
-}  // namespace
-
 void CheckHotOp(const Run& run) {
-  const Compute& compute = Compute::Of(run);
+  const detail::Compute& compute = detail::Compute::Of(run);
   const Timeline& timeline = compute.timeline();
   const Types types(timeline);
   const std::vector<Spot> spots = types.Of(compute.work());
@@ -137,7 +138,7 @@ void CheckHotOp(const Run& run) {
                                 {"self_ns", self_ns},
                                 {"compute_share", share(top)},
                                 {"next", next}},
-                     .variant = VariantOf(CategoryOfWork(top.longest)),
+                     .variant = VariantOf(detail::CategoryOfWork(top.longest)),
                      .location = UserLocation(calls),
                      .scope = ScopeOf(calls)};
   AddEvidence(timeline, "op", spots, finding);
@@ -146,7 +147,7 @@ void CheckHotOp(const Run& run) {
 }
 
 void CheckGatherScatter(const Run& run) {
-  const Compute& compute = Compute::Of(run);
+  const detail::Compute& compute = detail::Compute::Of(run);
   const Timeline& timeline = compute.timeline();
   const EventSet work = compute.WorkOf(timeline.Steady(Category::kGatherScatter));
   if (work.empty() || compute.Share(work) < run.Share("share")) return;
@@ -158,4 +159,17 @@ void CheckGatherScatter(const Run& run) {
               .evidence = TopNames(work)});
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "compute/hot-op",
+                  .check = CheckHotOp,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "share:percent least_types:number",
+                  .values = "name self_ns compute_share next"});
+
+PROFLINT_CHECKER({.name = "compute/gather-scatter",
+                  .check = CheckGatherScatter,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "share:percent",
+                  .values = "name work_ns compute_share"});
+
+}  // namespace
+}  // namespace proflint::checkers::compute

@@ -6,13 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "checkers/common/checker.h"
-#include "checkers/common/compute.h"
-#include "checkers/common/devices.h"
-#include "checkers/common/shapes.h"
-#include "checkers/compute/checks.h"
+#include "proflint/detail/compute.hpp"
+#include "proflint/detail/devices.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::compute {
+
+using namespace sdk;
+
 namespace {
 
 // The length of a row in memory, of an operand or of the result, that is no multiple of 8; or 0.
@@ -50,9 +51,9 @@ Intervals SharedTime(const EventSet& kernels) {
 }
 
 // The steady kernels of the calls that a row of `roofline` stands for.
-EventSet KernelsLike(const Compute& compute, Event first) {
+EventSet KernelsLike(const detail::Compute& compute, Event first) {
   const Timeline& timeline = compute.timeline();
-  const sdk::Column shapes = timeline.Column("shapes"), float_ops = timeline.Column("float_ops");
+  const Column shapes = timeline.Column("shapes"), float_ops = timeline.Column("float_ops");
   return compute.WorkOf(timeline.AllWhere([&](Event event) {
     return event.name_code() == first.name_code() && event.kind() == first.kind() &&
            shapes.Code(event.id()) == shapes.Code(first.id()) &&
@@ -68,12 +69,10 @@ std::string SpellOperands(const std::vector<Shape>& shapes) {
   return text.empty() ? "one shape" : text;
 }
 
-}  // namespace
-
 void CheckUnalignedShapes(const Run& run) {
-  const Compute& compute = Compute::Of(run);
+  const detail::Compute& compute = detail::Compute::Of(run);
   const Timeline& timeline = compute.timeline();
-  const sdk::Column precision = timeline.Column("precision");
+  const Column precision = timeline.Column("precision");
   const NameSet unaligned = timeline.Names({"*_align1", "*_align1>*", "*_align2", "*_align2>*"});
   const NameSet aligned = timeline.Names({"*_align8*"});
   Shapes shapes(timeline), strides(timeline, "strides");
@@ -91,7 +90,7 @@ void CheckUnalignedShapes(const Run& run) {
     }
   }
   if (by_size.empty()) return;
-  const Accelerator device = Accelerator::Of(run);
+  const detail::Accelerator device = detail::Accelerator::Of(run);
   constexpr int64_t kBestMultiple = 64;
   if (!device.nvidia || !device.has_matrix_units) return;
 
@@ -107,19 +106,19 @@ void CheckUnalignedShapes(const Run& run) {
   }
   Finding finding = compute.Faster(EventSet(timeline, std::move(all)), run.Share("removed"));
   const int64_t padding = std::min(kBestMultiple - worst % kBestMultiple, INT64_MAX - worst);
-  AddValues(finding, {{"size", worst == 0 ? sdk::Value() : worst},
-                      {"padded", worst == 0 ? sdk::Value() : worst + padding}});
+  AddValues(finding, {{"size", worst == 0 ? Value() : worst},
+                      {"padded", worst == 0 ? Value() : worst + padding}});
   if (worst == 0) finding.variant = "unknown_size";
   run.Report(finding);
 }
 
 void CheckSmallGrid(const Run& run) {
-  const Compute& compute = Compute::Of(run);
+  const detail::Compute& compute = detail::Compute::Of(run);
   const Timeline& timeline = compute.timeline();
   if (compute.BusyShare() < run.Share("busy")) return;
-  const Accelerator device = Accelerator::Of(run);
+  const detail::Accelerator device = detail::Accelerator::Of(run);
   const double least_blocks = run.Share("fill") * static_cast<double>(device.multiprocessors);
-  const sdk::Column blocks = timeline.Column("blocks");
+  const Column blocks = timeline.Column("blocks");
   EventSet small = compute.work().Where([&](Event kernel) {
     return blocks.Int(kernel.id()) > 0 && blocks.Real(kernel.id()) < least_blocks;
   });
@@ -143,11 +142,11 @@ void CheckSmallGrid(const Run& run) {
 }
 
 void CheckBelowRoofline(const Run& run) {
-  const Compute& compute = Compute::Of(run);
+  const detail::Compute& compute = detail::Compute::Of(run);
   const Timeline& timeline = compute.timeline();
-  const sdk::Table roofline = run.View("roofline");
-  const sdk::Column steady_ns = roofline["steady_ns"], calls = roofline["steady_calls"],
-                    roof = roofline["roof_share"];
+  const Table roofline = run.View("roofline");
+  const Column steady_ns = roofline["steady_ns"], calls = roofline["steady_calls"],
+               roof = roofline["roof_share"];
   const Intervals collectives = timeline.All(Role::kCollective).Time();
   constexpr int kMostFindings = 3;
   int findings = 0;
@@ -170,14 +169,33 @@ void CheckBelowRoofline(const Run& run) {
     const std::string_view bound = roofline["bound"].Text(row);
     Finding finding =
         compute.Faster(alone, std::max(0.0, 1 - roof.Real(row) / run.Share("target")));
-    AddValues(finding, {{"name", ShortName(first.name())},
+    AddValues(finding, {{"name", detail::ShortName(first.name())},
                         {"shapes", shapes},
                         {"roof_share", roof.Real(row)},
                         {"bound", bound}});
-    finding.subject = std::string(ShortName(first.name())) + " " + shapes;
+    finding.subject = std::string(detail::ShortName(first.name())) + " " + shapes;
     finding.variant = first.category() == Category::kConvolution ? "convolution" : bound;
     run.Report(finding);
   }
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "compute/unaligned-shapes",
+                  .check = CheckUnalignedShapes,
+                  .views = PROFLINT_TIMELINE_VIEWS " devices",
+                  .parameters = "least_size:number removed:percent",
+                  .values = PROFLINT_FASTER_VALUES " size padded"});
+
+PROFLINT_CHECKER({.name = "compute/small-grid",
+                  .check = CheckSmallGrid,
+                  .views = PROFLINT_TIMELINE_VIEWS " devices",
+                  .parameters = "share:percent fill:percent busy:percent",
+                  .values = "compute_share blocks multiprocessors"});
+
+PROFLINT_CHECKER({.name = "compute/below-roofline",
+                  .check = CheckBelowRoofline,
+                  .views = PROFLINT_TIMELINE_VIEWS " roofline",
+                  .parameters = "share:percent below:percent target:percent least_call:duration",
+                  .values = PROFLINT_FASTER_VALUES " name shapes roof_share bound"});
+
+}  // namespace
+}  // namespace proflint::checkers::compute

@@ -1,10 +1,12 @@
 #include <set>
 
-#include "checkers/common/compute.h"
-#include "checkers/common/shapes.h"
-#include "checkers/graph/checks.h"
+#include "proflint/detail/compute.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::graph {
+
+using namespace sdk;
+
 namespace {
 
 // The operators that add needless biases, and those that sum their gradients.
@@ -56,9 +58,9 @@ Biases InPyTorch(const Timeline& timeline) {
 
 // The names of the BiasAdd nodes whose result only a batch normalisation and its gradient read.
 std::set<std::string_view> NeedlessBiases(const Run& run) {
-  const sdk::Table nodes = run.View("nodes"), edges = run.View("edges");
-  const sdk::Column op = nodes["op"], source = edges["source"], target = edges["target"];
-  const sdk::Column output = edges["output"], name = nodes["name"];
+  const Table nodes = run.View("nodes"), edges = run.View("edges");
+  const Column op = nodes["op"], source = edges["source"], target = edges["target"];
+  const Column output = edges["output"], name = nodes["name"];
   std::set<std::string_view> needless, needed;
   for (size_t row = 0; row < edges.rows(); ++row) {
     if (output.IsNull(row) || !op.Text(source.Int(row)).ends_with("BiasAdd")) continue;
@@ -74,7 +76,7 @@ Biases InTensorFlow(const Run& run, const Timeline& timeline) {
   Biases biases;
   if (timeline.Names({"*FusedBatchNormGrad*"}).empty()) return biases;
   const std::set<std::string_view> needless = NeedlessBiases(run);
-  const sdk::Column node = timeline.Column("node"), names = run.View("nodes")["name"];
+  const Column node = timeline.Column("node"), names = run.View("nodes")["name"];
   for (const Event op : timeline.SteadyNamed({"*BiasAdd", "BiasAddGrad"})) {
     if (node.IsNull(op.id())) continue;
     std::string_view name = names.Text(node.Int(op.id()));
@@ -92,18 +94,22 @@ Biases InTensorFlow(const Run& run, const Timeline& timeline) {
   return biases;
 }
 
-}  // namespace
-
 void CheckBiasBeforeNorm(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
   if (!timeline.Has(Role::kBackward)) return;
   const Biases biases =
       timeline.facts().framework == "pytorch" ? InPyTorch(timeline) : InTensorFlow(run, timeline);
   if (biases.adds.empty()) return;
-  const Compute& compute = Compute::Of(run);
+  const detail::Compute& compute = detail::Compute::Of(run);
   const EventSet adds(timeline, biases.adds);
   const EventSet work = compute.WorkOf(adds | EventSet(timeline, biases.gradients));
   if (!work.empty()) run.Report(compute.Faster(work, 1, adds));
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "graph/bias-before-norm",
+                  .check = CheckBiasBeforeNorm,
+                  .views = PROFLINT_TIMELINE_VIEWS " nodes edges",
+                  .values = PROFLINT_FASTER_VALUES});
+
+}  // namespace
+}  // namespace proflint::checkers::graph

@@ -3,19 +3,21 @@
 #include <map>
 #include <string>
 
-#include "checkers/common/compute.h"
-#include "checkers/common/shapes.h"
-#include "checkers/graph/checks.h"
+#include "proflint/detail/compute.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::graph {
+
+using namespace sdk;
+
 namespace {
 
 constexpr int32_t kOtherNorm = -2;
 
 // By scope: the outermost scope around it that is named as a batch normalisation, or a negative
 // number. Layer and group normalisation call the same function, and so hold such a name too.
-std::vector<int32_t> FindLayers(const sdk::Table& scopes) {
-  const sdk::Column name = scopes["name"], parent = scopes["parent"];
+std::vector<int32_t> FindLayers(const Table& scopes) {
+  const Column name = scopes["name"], parent = scopes["parent"];
   std::vector<int32_t> layers(scopes.rows(), kNone);
   bool found = false;
   for (size_t row = 0; row < layers.size(); ++row) {
@@ -57,10 +59,10 @@ struct Layer {
 
 std::map<int32_t, Layer> Collect(const Run& run, const std::vector<int32_t>& layer_of) {
   const Timeline& timeline = Timeline::Of(run);
-  const sdk::Column scope_name = timeline.scopes()["name"];
+  const Column scope_name = timeline.scopes()["name"];
   std::map<int32_t, Layer> layers;
   if (timeline.steady_steps() > 0) {
-    const sdk::Column shapes = timeline.Column("shapes");
+    const Column shapes = timeline.Column("shapes");
     for (const Event op : timeline.Steady(Kind::kOp)) {
       if (op.scope() == kNone || layer_of[op.scope()] < 0) continue;
       Layer& layer = layers[layer_of[op.scope()]];
@@ -69,9 +71,9 @@ std::map<int32_t, Layer> Collect(const Run& run, const std::vector<int32_t>& lay
     }
     return layers;
   }
-  const sdk::Table nodes = run.View("nodes");
-  const sdk::Column op = nodes["op"], scope = nodes["scope"], shapes = nodes["shapes"];
-  const sdk::Column frame = nodes["frame"];
+  const Table nodes = run.View("nodes");
+  const Column op = nodes["op"], scope = nodes["scope"], shapes = nodes["shapes"];
+  const Column frame = nodes["frame"];
   for (size_t row = 0; row < nodes.rows(); ++row) {
     if (scope.IsNull(row) || layer_of[scope.Int(row)] < 0) continue;
     Layer& layer = layers[layer_of[scope.Int(row)]];
@@ -80,8 +82,6 @@ std::map<int32_t, Layer> Collect(const Run& run, const std::vector<int32_t>& lay
   }
   return layers;
 }
-
-}  // namespace
 
 void CheckUnfusedBatchNorm(const Run& run) {
   const std::vector<int32_t> layer_of = FindLayers(run.View("scope"));
@@ -100,7 +100,7 @@ void CheckUnfusedBatchNorm(const Run& run) {
   }
   if (count == 0) return;
 
-  const Compute& compute = Compute::Of(run);
+  const detail::Compute& compute = detail::Compute::Of(run);
   const EventSet work = compute.WorkOf(EventSet(timeline, std::move(events)));
   Finding finding;
   if (work.empty()) {
@@ -114,4 +114,11 @@ void CheckUnfusedBatchNorm(const Run& run) {
   run.Report(finding);
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "graph/unfused-batch-norm",
+                  .check = CheckUnfusedBatchNorm,
+                  .views = PROFLINT_TIMELINE_VIEWS " nodes",
+                  .parameters = "fraction:percent",
+                  .values = PROFLINT_FASTER_VALUES " layers"});
+
+}  // namespace
+}  // namespace proflint::checkers::graph

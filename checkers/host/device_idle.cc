@@ -2,27 +2,31 @@
 
 #include <algorithm>
 
-#include "checkers/common/causes.h"
-#include "checkers/common/launches.h"
 #include "checkers/host/idle_time.h"
+#include "proflint/detail/launches.hpp"
+#include "proflint/detail/profiler_cost.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::host {
+
+using namespace sdk;
+
 namespace {
 
 constexpr std::string_view kUnrecorded = "unrecorded code";
 
 // The longest gaps, each with what the host did in it.
-std::vector<sdk::Row> LongestGaps(const sdk::Table& gaps, const Intervals& starved) {
+std::vector<Row> LongestGaps(const Table& gaps, const Intervals& starved) {
   std::vector<Interval> longest(std::min(kListed, starved.size()));
   std::partial_sort_copy(starved.begin(), starved.end(), longest.begin(), longest.end(),
                          [](Interval a, Interval b) { return Length(a) > Length(b); });
-  const sdk::Column start = gaps["start_ns"], dur = gaps["dur_ns"];
-  std::vector<sdk::Row> rows;
+  const Column start = gaps["start_ns"], dur = gaps["dur_ns"];
+  std::vector<Row> rows;
   for (const Interval gap : longest) {
     const int64_t middle = gap.start_ns + Length(gap) / 2;
     for (size_t row = 0; row < gaps.rows(); ++row) {
       if (start.Int(row) > middle || start.Int(row) + dur.Int(row) <= middle) continue;
-      const sdk::Column activity = gaps["activity"];
+      const Column activity = gaps["activity"];
       rows.push_back({{"activity", activity.IsNull(row) ? kUnrecorded : activity.Text(row)},
                       {"step", gaps["step"].At(row)},
                       {"gap_ns", Length(gap)}});
@@ -34,15 +38,15 @@ std::vector<sdk::Row> LongestGaps(const sdk::Table& gaps, const Intervals& starv
 
 Finding DescribeGaps(const Run& run, const char* variant, Intervals gaps, double busy_share) {
   const Timeline& timeline = Timeline::Of(run);
-  std::vector<sdk::Row> evidence = LongestGaps(run.View("gaps"), gaps);
-  const sdk::Location place = UserLocation(timeline, PythonTime(timeline, gaps));
-  const sdk::Row values = {{"busy_share", busy_share},
-                           {"longest_ns", LongestNs(gaps)},
-                           {"gaps", CountPerStep(timeline, gaps.size())}};
+  std::vector<Row> evidence = LongestGaps(run.View("gaps"), gaps);
+  const Location place = UserLocation(timeline, PythonTime(timeline, gaps));
+  const Row values = {{"busy_share", busy_share},
+                      {"longest_ns", LongestNs(gaps)},
+                      {"gaps", CountPerStep(timeline, gaps.size())}};
   Finding finding =
-      Describe(timeline, LessProfilerCost(timeline, AllOf(timeline, std::move(gaps))));
+      Describe(timeline, detail::LessProfilerCost(timeline, AllOf(timeline, std::move(gaps))));
   AddValues(finding, values);
-  AddValues(finding, {evidence.empty() ? sdk::Field{"activity", kUnrecorded} : evidence[0][0]});
+  AddValues(finding, {evidence.empty() ? Field{"activity", kUnrecorded} : evidence[0][0]});
   finding.subject = finding.variant = variant;
   finding.location = place;
   finding.evidence = std::move(evidence);
@@ -59,8 +63,8 @@ void NoteGaps(const Run& run, const char* variant, const Intervals& gaps, double
 
 // A device that does far less than the others of its process. No host fix recovers that time.
 void ReportUnderusedDevices(const Run& run, const Timeline& timeline) {
-  const sdk::Table devices = run.View("devices");
-  const sdk::Column busy = devices["busy_ns"];
+  const Table devices = run.View("devices");
+  const Column busy = devices["busy_ns"];
   const int64_t steady_ns = timeline.steady_time().length_ns();
   int64_t most_ns = 0;
   for (size_t row = 0; row < devices.rows(); ++row) most_ns = std::max(most_ns, busy.Int(row));
@@ -75,8 +79,6 @@ void ReportUnderusedDevices(const Run& run, const Timeline& timeline) {
          .variant = "one_device"});
   }
 }
-
-}  // namespace
 
 void CheckDeviceIdle(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
@@ -104,7 +106,7 @@ void CheckDeviceIdle(const Run& run) {
   idle = idle - awaited;
   const bool mostly_idle = is_most(idle);
   if (!mostly_idle && !is_most(awaited) && LongestNs(idle) < max_gap_ns) return;
-  if (LaunchCounts::Of(run).GapsAreUnreliable()) return run.Skip("lost_kernels");
+  if (detail::LaunchCounts::Of(run).GapsAreUnreliable()) return run.Skip("lost_kernels");
 
   const auto matters = [&](const Intervals& gaps) {
     return !gaps.empty() && ShareOf(gaps.length_ns(), judged.length_ns()) >= run.Share("min_share");
@@ -133,4 +135,11 @@ void CheckDeviceIdle(const Run& run) {
   }
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER(
+    {.name = "host/device-idle",
+     .check = CheckDeviceIdle,
+     .views = PROFLINT_TIMELINE_VIEWS " devices gaps",
+     .parameters = "min_busy:percent max_gap:duration min_pause:duration min_share:percent"});
+
+}  // namespace
+}  // namespace proflint::checkers::host

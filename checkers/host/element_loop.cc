@@ -4,8 +4,12 @@
 #include <unordered_map>
 
 #include "checkers/host/host.h"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::host {
+
+using namespace sdk;
+
 namespace {
 
 // A shorter loop is over heads, layers or features, and has no whole-tensor form.
@@ -138,7 +142,7 @@ void Extend(std::vector<Interval>& time, Event op, bool continues) {
 // Autograd walks the loop again, node by node.
 Intervals BackwardTime(const Timeline& timeline, const std::vector<Loop>& loops) {
   if (!timeline.Has(Role::kBackward)) return {};
-  const sdk::Column sequence = timeline.Column("sequence");
+  const Column sequence = timeline.Column("sequence");
   std::vector<Interval> ranges;
   for (const Loop& loop : loops) {
     Interval range = {INT64_MAX, 0};
@@ -188,8 +192,6 @@ void ReportLoops(const Run& run, const Group& site, const std::vector<Loop>& loo
   run.Report(finding);
 }
 
-}  // namespace
-
 void CheckElementLoop(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
   const NameSet indexes =
@@ -201,7 +203,7 @@ void CheckElementLoop(const Run& run) {
     if (!lane.python && !lane.device && !lane.background) finder.Walk(lane);
   }
   // Only an eager operator is dispatched from Python.
-  const sdk::Column eager = timeline.Column("eager");
+  const Column eager = timeline.Column("eager");
   std::unordered_map<EventId, Loop> by_first;
   std::vector<EventId> firsts;
   for (const Loop& loop : finder.loops()) {
@@ -216,4 +218,10 @@ void CheckElementLoop(const Run& run) {
   }
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "host/element-loop",
+                  .check = CheckElementLoop,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_repeats:number max_op:duration"});
+
+}  // namespace
+}  // namespace proflint::checkers::host

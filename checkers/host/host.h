@@ -1,9 +1,11 @@
 #pragma once
 
-#include "checkers/common/checker.h"
+#include "proflint/sdk.hpp"
 
 // The checkers of host work that holds up the step.
-namespace proflint::checkers {
+namespace proflint::checkers::host {
+
+using namespace sdk;
 
 // The intervals of `time` that are at least `dur_ns` long.
 inline Intervals Stretches(const Intervals& time, int64_t dur_ns) {
@@ -18,12 +20,4 @@ inline Intervals Stretches(const Intervals& time, int64_t dur_ns) {
 // thread loses its core or the interpreter's lock.
 bool AreInterruptions(const Timeline& timeline, const Intervals& pauses);
 
-void CheckDeviceIdle(const Run& run);
-void CheckPythonOverhead(const Run& run);
-void CheckGcPause(const Run& run);
-void CheckCheckpointStall(const Run& run);
-void CheckAnomalyDetection(const Run& run);
-void CheckCpuFallback(const Run& run);
-void CheckElementLoop(const Run& run);
-
-}  // namespace proflint::checkers
+}  // namespace proflint::checkers::host

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
-#include "checkers/common/causes.h"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::host {
+
+using namespace sdk;
+
 namespace {
 
 // From a launch call's end to the start of its work on an idle device.
@@ -33,9 +36,9 @@ Intervals JudgedTime(const Timeline& timeline) {
 
 Intervals StarvedTime(const Run& run, const Intervals& idle) {
   const Timeline& timeline = Timeline::Of(run);
-  const sdk::Table gaps = run.View("gaps");
-  const sdk::Column start = gaps["start_ns"], dur = gaps["dur_ns"];
-  const sdk::Column queued = gaps["queued"], next = gaps["next"];
+  const Table gaps = run.View("gaps");
+  const Column start = gaps["start_ns"], dur = gaps["dur_ns"];
+  const Column queued = gaps["queued"], next = gaps["next"];
   std::vector<Interval> starved;
   for (size_t row = 0; row < gaps.rows(); ++row) {
     if (queued.Int(row) != 0) continue;
@@ -81,7 +84,7 @@ bool AwaitsWork(const Timeline& timeline, const Intervals& pauses, double most_o
       timeline.Has(Role::kOptimizer)) {
     return false;
   }
-  const sdk::Column names = timeline.code()["name"];
+  const Column names = timeline.code()["name"];
   int64_t waiting_ns = 0, other_ns = 0;
   for (const FrameTime& each : PythonTime(timeline, pauses)) {
     (Blocks(names.Text(each.frame)) ? waiting_ns : other_ns) += each.self_ns;
@@ -90,4 +93,4 @@ bool AwaitsWork(const Timeline& timeline, const Intervals& pauses, double most_o
          timeline.Share(timeline.PerStep(other_ns)) < most_other_share;
 }
 
-}  // namespace proflint::checkers
+}  // namespace proflint::checkers::host

@@ -1,9 +1,12 @@
 #pragma once
 
 #include "checkers/host/host.h"
+#include "proflint/sdk.hpp"
 
 // What host/device-idle and host/python-overhead share.
-namespace proflint::checkers {
+namespace proflint::checkers::host {
+
+using namespace sdk;
 
 // Fewer gaps may be chance.
 inline constexpr size_t kManyGaps = 20;
@@ -31,4 +34,4 @@ bool AwaitsThread(std::string_view function);
 // Other code in them may take up to `most_other_share` of the step.
 bool AwaitsWork(const Timeline& timeline, const Intervals& pauses, double most_other_share);
 
-}  // namespace proflint::checkers
+}  // namespace proflint::checkers::host

@@ -4,8 +4,12 @@
 #include <map>
 
 #include "checkers/host/host.h"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::host {
+
+using namespace sdk;
+
 namespace {
 
 // A function that stalls in at most one of so many calls is usually quick.
@@ -117,4 +121,4 @@ bool AreInterruptions(const Timeline& timeline, const Intervals& pauses) {
   return 2 * chance_ns > pauses.length_ns();
 }
 
-}  // namespace proflint::checkers
+}  // namespace proflint::checkers::host

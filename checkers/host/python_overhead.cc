@@ -2,15 +2,20 @@
 
 #include <algorithm>
 
-#include "checkers/common/causes.h"
-#include "checkers/common/launches.h"
 #include "checkers/host/idle_time.h"
+#include "proflint/detail/causes.hpp"
+#include "proflint/detail/launches.hpp"
+#include "proflint/detail/profiler_cost.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::host {
+
+using namespace sdk;
+
 namespace {
 
-int64_t OtherNs(const sdk::Table& steps) {
-  const sdk::Column steady = steps["steady"], other = steps["other_ns"];
+int64_t OtherNs(const Table& steps) {
+  const Column steady = steps["steady"], other = steps["other_ns"];
   int64_t sum = 0;
   for (size_t row = 0; row < steps.rows(); ++row) sum += steady.Int(row) != 0 ? other.Int(row) : 0;
   return sum;
@@ -19,7 +24,7 @@ int64_t OtherNs(const sdk::Table& steps) {
 // The cause `other`, less the waits and the framework's dispatch that it also holds.
 Intervals OutsideOperators(const Run& run, const Timeline& timeline) {
   using enum Role;
-  Intervals time = TimeOfCause(run, "other", JudgedTime(timeline)) & timeline.idle_time();
+  Intervals time = detail::TimeOfCause(run, "other", JudgedTime(timeline)) & timeline.idle_time();
   if (timeline.facts().has_device) time = StarvedTime(run, time);
   return time - timeline.ForegroundTime(
                     {kSync, kWrapper, kAllocate, kFree, kCompiledCall, kEagerDispatch});
@@ -44,7 +49,7 @@ std::string_view AddFunctions(const Timeline& timeline, const Intervals& time, b
                               Finding& finding) {
   const std::vector<FrameTime> frames = PythonTime(timeline, time);
   finding.location = UserLocation(timeline, frames);
-  const sdk::Column names = timeline.code()["name"];
+  const Column names = timeline.code()["name"];
   for (size_t at = 0; at < std::min(frames.size(), kListed); ++at) {
     finding.evidence.push_back({{"name", names.Text(frames[at].frame)},
                                 {"time_ns", timeline.PerStep(frames[at].self_ns)}});
@@ -58,7 +63,7 @@ std::string_view AddFunctions(const Timeline& timeline, const Intervals& time, b
 
 // Keras's predict() builds a dataset in each call, and neither that nor its removal is traced.
 bool StartsIteratorInMostSteps(const Timeline& timeline) {
-  const sdk::Column function = timeline.Column("function");
+  const Column function = timeline.Column("function");
   return timeline.Steady(Role::kEagerDispatch)
       .Where([&](Event call) { return function.Text(call.id()) == "MakeIterator"; })
       .InMostSteps();
@@ -81,7 +86,7 @@ bool ReportPlainPython(const Run& run, const Intervals& time) {
   // Elsewhere a call may return before its operators run.
   if (timeline.facts().format != "pytorch" || !timeline.repeats()) return false;
   const Intervals operators = timeline.Steady(Kind::kOp).Foreground().Time();
-  const sdk::Column library = timeline.code()["library"];
+  const Column library = timeline.code()["library"];
   const EventSet calls = timeline.Steady(Kind::kPython).Foreground().Where([&](Event call) {
     return call.frame() != kNone && library.Int(call.frame()) == 0 &&
            operators.Overlap(call.time()) == 0;
@@ -89,7 +94,7 @@ bool ReportPlainPython(const Run& run, const Intervals& time) {
   const std::vector<Group> functions = GroupByName(calls.Outermost());
   if (functions.empty()) return false;
   const Intervals own = functions[0].events.Time() & time;
-  Saving saving = LessProfilerCost(timeline, AllOf(timeline, own)).Assumed();
+  Saving saving = detail::LessProfilerCost(timeline, AllOf(timeline, own)).Assumed();
   if (3 * own.length_ns() <= time.length_ns() ||
       timeline.Share(saving.per_step_ns) < run.Share("moderate")) {
     return false;
@@ -104,15 +109,13 @@ bool ReportPlainPython(const Run& run, const Intervals& time) {
   return true;
 }
 
-}  // namespace
-
 void CheckPythonOverhead(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
   // With neither operators nor stacks, all host time looks alike.
   if (!timeline.Has(Kind::kOp) && !timeline.Has(Kind::kPython)) return;
   const double least_share = run.Share("moderate");
   if (timeline.Share(timeline.PerStep(OtherNs(run.View("steps")))) < least_share) return;
-  if (LaunchCounts::Of(run).GapsAreUnreliable()) return run.Skip("lost_kernels");
+  if (detail::LaunchCounts::Of(run).GapsAreUnreliable()) return run.Skip("lost_kernels");
 
   // Pauses can be taken out of the step. Some Python between operators is the price of eager mode.
   Intervals time = OutsideOperators(run, timeline);
@@ -121,7 +124,7 @@ void CheckPythonOverhead(const Run& run) {
   const bool interrupted = paused && AreInterruptions(timeline, pauses);
   if ((!paused || interrupted) && ReportPlainPython(run, time - pauses)) return;
   if (paused) time = std::move(pauses);
-  Finding finding = Describe(timeline, LessProfilerCost(timeline, AllOf(timeline, time)));
+  Finding finding = Describe(timeline, detail::LessProfilerCost(timeline, AllOf(timeline, time)));
   const double share = timeline.Share(*finding.saving_ns);
   if (share == 0 || share < least_share) return;
   if (interrupted) {
@@ -144,7 +147,8 @@ void CheckPythonOverhead(const Run& run) {
     if (timeline.facts().has_device && timeline.Share(timeline.idle_time()) > 0.5) return;
     if (share < run.Share("high")) return;
     // The estimate of the profiler's cost is rough, so a large one leaves doubt.
-    const bool stretched = 2 * ProfilerCostNs(timeline, timeline.idle_time()) > time.length_ns();
+    const bool stretched =
+        2 * detail::ProfilerCostNs(timeline, timeline.idle_time()) > time.length_ns();
     const bool large = share >= run.Share("scattered") && timeline.repeats() && !stretched;
     finding.most_severity = large ? Severity::kWarning : Severity::kNote;
     if (KerasDrivesPyTorch(timeline)) finding.variant = "keras_on_pytorch";
@@ -152,4 +156,11 @@ void CheckPythonOverhead(const Run& run) {
   run.Report(finding);
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER(
+    {.name = "host/python-overhead",
+     .check = CheckPythonOverhead,
+     .views = PROFLINT_TIMELINE_VIEWS " causes gaps",
+     .parameters = "moderate:percent high:percent scattered:percent min_pause:duration"});
+
+}  // namespace
+}  // namespace proflint::checkers::host

@@ -4,16 +4,21 @@
 #include <algorithm>
 #include <cmath>
 
-#include "checkers/common/causes.h"
 #include "checkers/host/host.h"
+#include "proflint/detail/causes.hpp"
+#include "proflint/detail/estimates.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::host {
+
+using namespace sdk;
+
 namespace {
 
 // Work that leaves no event still leaves a silence. With none worth a note, nothing is missed.
 bool HasSilences(const Run& run, int64_t dur_ns) {
   const Timeline& timeline = Timeline::Of(run);
-  const Intervals silences = TimeOfCause(run, "other", timeline.steady_time(), dur_ns);
+  const Intervals silences = detail::TimeOfCause(run, "other", timeline.steady_time(), dur_ns);
   return timeline.Share(silences) >= 0.01;
 }
 
@@ -108,8 +113,6 @@ void AddRoundTrip(Event download, Event upload, std::vector<EventId>& ops) {
   }
 }
 
-}  // namespace
-
 // Queued kernels can hide a pause, so only exposed time counts.
 void CheckGcPause(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
@@ -123,7 +126,7 @@ void CheckGcPause(const Run& run) {
   // A collection stops every Python thread, whichever one set it off.
   Finding finding = Describe(pauses, AllOf(timeline, pauses.Time() & timeline.idle_time()));
   const Event longest = long_pauses.Longest(1)[0];
-  const sdk::Location& place = finding.location = UserLocation(long_pauses);
+  const Location& place = finding.location = UserLocation(long_pauses);
   const bool called = Matches(longest.name(), "*collect*") && longest.kind() == Kind::kPython;
   finding.variant = called && !place.file.empty() ? "called" : "automatic";
   finding.evidence = LongestRows(long_pauses);
@@ -166,12 +169,12 @@ void CheckAnomalyDetection(const Run& run) {
   if (!many && !most_nodes && timeline.Names({"_nan_check_posthook"}).empty()) return;
 
   const EventSet all = engine | others | timeline.SteadyNamed({"DebugNumericSummaryV2"});
-  Intervals time = ExposedTime(all) | BubbleTime(engine);
+  Intervals time = ExposedTime(all) | detail::BubbleTime(engine);
   if (timeline.facts().has_device) {
-    time = time | WorkTime(all);
+    time = time | detail::WorkTime(all);
   } else if (timeline.facts().framework == "jax") {
     // A check first waits for the step's own work.
-    time = TimeOfCause(run, "other", time);
+    time = detail::TimeOfCause(run, "other", time);
   }
   Finding finding = Describe(all, AllOf(timeline, std::move(time)));
   AddValues(finding, {{"checks", CountPerStep(timeline, checks)}});
@@ -213,4 +216,25 @@ void CheckCpuFallback(const Run& run) {
   run.Report(finding);
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "host/gc-pause",
+                  .check = CheckGcPause,
+                  .views = PROFLINT_TIMELINE_VIEWS " causes",
+                  .parameters = "min_pause:duration"});
+
+PROFLINT_CHECKER({.name = "host/checkpoint-stall",
+                  .check = CheckCheckpointStall,
+                  .views = PROFLINT_TIMELINE_VIEWS " causes",
+                  .parameters = "min_stall:duration"});
+
+PROFLINT_CHECKER({.name = "host/anomaly-detection",
+                  .check = CheckAnomalyDetection,
+                  .views = PROFLINT_TIMELINE_VIEWS " causes",
+                  .parameters = "min_checks:number"});
+
+PROFLINT_CHECKER({.name = "host/cpu-fallback",
+                  .check = CheckCpuFallback,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_op:duration"});
+
+}  // namespace
+}  // namespace proflint::checkers::host

@@ -3,18 +3,15 @@
 
 #include <string>
 
-#include "checkers/common/checker.h"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::inference {
 
-void CheckProviderFallback(const Run& run);
-void CheckUnoptimizedGraph(const Run& run);
-void CheckQuantizeChurn(const Run& run);
-void CheckSingleThread(const Run& run);
+using namespace sdk;
 
 // The calls of graph nodes in the steady steps, wherever they ran.
 EventSet NodeCalls(const Timeline& timeline);
 // "Conv", or "Conv, Relu and 2 more": the types with the most time.
 std::string ListTypes(const EventSet& calls);
 
-}  // namespace proflint::checkers
+}  // namespace proflint::checkers::inference

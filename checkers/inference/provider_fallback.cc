@@ -1,8 +1,12 @@
 #include <algorithm>
 
 #include "checkers/inference/checks.h"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::inference {
+
+using namespace sdk;
+
 namespace {
 
 // ONNX Runtime keeps arithmetic on shapes on the CPU on purpose.
@@ -28,7 +32,7 @@ Intervals CopyTime(const EventSet& copies) {
 // XNNPACK's rows do not tell its partitions, so they count for none.
 int64_t CountPartitions(const Timeline& timeline, const EventSet& delegated,
                         const EventSet& copies) {
-  const sdk::Column provider = timeline.Column("provider");
+  const Column provider = timeline.Column("provider");
   const size_t whole = delegated
                            .Where([&](Event node) {
                              return node.name() == provider.Text(node.id()) ||
@@ -53,12 +57,10 @@ void SuggestDelegate(const Run& run, const Timeline& timeline, const EventSet& l
               .least_severity = Severity::kNote});
 }
 
-}  // namespace
-
 void CheckProviderFallback(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
-  const sdk::Column provider = timeline.Column("provider");
-  const sdk::Column dtypes = timeline.Column("dtypes"), bytes = timeline.Column("bytes");
+  const Column provider = timeline.Column("provider");
+  const Column dtypes = timeline.Column("dtypes"), bytes = timeline.Column("bytes");
   const EventSet nodes = NodeCalls(timeline);
   const EventSet flex = nodes.Where([&](Event node) { return provider.Text(node.id()) == "Flex"; });
   const EventSet cpu =
@@ -90,7 +92,7 @@ void CheckProviderFallback(const Run& run) {
   AddValues(finding, {{"provider", providers.empty() ? "Flex" : providers.front().key},
                       {"types", ListTypes(fallen)},
                       {"copy_ns", copy_ns},
-                      {"partitions", partitions > 0 ? sdk::Value(partitions) : sdk::Value()}});
+                      {"partitions", partitions > 0 ? Value(partitions) : Value()}});
   if (2 * flex.TotalNs() > fallen.TotalNs() || (!costly && !flex.empty())) {
     finding.variant = "flex";
   } else if (!copies.empty()) {
@@ -102,4 +104,11 @@ void CheckProviderFallback(const Run& run) {
   run.Report(finding);
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "inference/provider-fallback",
+                  .check = CheckProviderFallback,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "share:percent max_partitions:number faster:percent",
+                  .values = "calls time_ns time_share provider types copy_ns partitions"});
+
+}  // namespace
+}  // namespace proflint::checkers::inference

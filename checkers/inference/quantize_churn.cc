@@ -1,13 +1,18 @@
 #include <map>
 
 #include "checkers/inference/checks.h"
+#include "proflint/detail/estimates.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::inference {
+
+using namespace sdk;
+
 namespace {
 
 // Each step's first quantization and last dequantization are the model's own ends.
 EventSet ModelEnds(const EventSet& quantize, const EventSet& dequantize) {
-  const sdk::Column calls = quantize.timeline().Column("calls");
+  const Column calls = quantize.timeline().Column("calls");
   std::map<int32_t, Event> first, last;
   for (const Event node : quantize) first.try_emplace(node.step(), node);
   for (const Event node : dequantize) last[node.step()] = node;
@@ -40,8 +45,6 @@ EventSet FloatNodes(const EventSet& nodes, const NameSet& quantizes, const NameS
   return EventSet(nodes.timeline(), std::move(found));
 }
 
-}  // namespace
-
 void CheckQuantizeChurn(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
   const NameSet quantizes = timeline.Names({"QuantizeLinear", "QUANTIZE", "Quantize",
@@ -55,7 +58,8 @@ void CheckQuantizeChurn(const Run& run) {
   // Weights are only ever dequantized, and rescaling only quantizes.
   if ((quantize - ends).empty() || (dequantize - ends).empty()) return;
   const EventSet churn = (quantize | dequantize) - ends;
-  Saving saving = timeline.facts().averaged ? AllOf(timeline, churn.Time()) : Faster(churn, 1);
+  Saving saving =
+      timeline.facts().averaged ? AllOf(timeline, churn.Time()) : detail::Faster(churn, 1);
   if (timeline.Share(saving.per_step_ns) < run.Share("share")) return;
 
   Finding finding = Describe(churn, std::move(saving));
@@ -69,4 +73,11 @@ void CheckQuantizeChurn(const Run& run) {
   run.Report(finding);
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "inference/quantize-churn",
+                  .check = CheckQuantizeChurn,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "share:percent",
+                  .values = "calls time_ns time_share types"});
+
+}  // namespace
+}  // namespace proflint::checkers::inference

@@ -4,10 +4,14 @@
 #include <array>
 #include <span>
 
-#include "checkers/common/shapes.h"
 #include "checkers/inference/checks.h"
+#include "proflint/detail/estimates.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::inference {
+
+using namespace sdk;
+
 namespace {
 
 // Exporters spell these out for operator sets that lack them.
@@ -92,12 +96,10 @@ class Leftovers {
     return types.size();
   }
 
-  sdk::Column provider_, note_;
+  Column provider_, note_;
   Shapes inputs_, outputs_;
   NameSet no_ops_, activations_;
 };
-
-}  // namespace
 
 void CheckUnoptimizedGraph(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
@@ -107,7 +109,7 @@ void CheckUnoptimizedGraph(const Run& run) {
            .Names({"Fused*", "Reorder*put", "Nhwc*", "Skip*LayerNormalization", "BiasGelu",
                    "QuickGelu", "DynamicQuantizeMatMul", "MatMulIntegerToFloat"})
            .empty();
-  const sdk::Column note = timeline.Column("note");
+  const Column note = timeline.Column("note");
   const EventSet nodes = NodeCalls(timeline);
   const bool weights_are_inputs =
       !nodes.Where([&](Event node) { return note.Text(node.id()) == "weights are inputs"; })
@@ -122,11 +124,18 @@ void CheckUnoptimizedGraph(const Run& run) {
   const EventSet removable(timeline, std::move(leftovers.removable));
   const EventSet fusable(timeline, std::move(leftovers.fusable));
   const EventSet all = removable | fusable;
-  Finding finding =
-      Describe(all, Faster(removable, 1) + Faster(fusable, run.Share("fused_faster")));
+  Finding finding = Describe(
+      all, detail::Faster(removable, 1) + detail::Faster(fusable, run.Share("fused_faster")));
   AddValues(finding, {{"types", ListTypes(all)}});
   finding.variant = weights_are_inputs ? "weights" : fusable.empty() ? "" : "fusable";
   run.Report(finding);
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "inference/unoptimized-graph",
+                  .check = CheckUnoptimizedGraph,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_places:number fused_faster:percent",
+                  .values = "calls time_ns time_share types"});
+
+}  // namespace
+}  // namespace proflint::checkers::inference

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "checkers/common/checker.h"
-#include "checkers/common/input_waits.h"
+#include "proflint/detail/input_waits.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::input {
+
+using namespace sdk;
+
 namespace {
 
 constexpr std::string_view kWithoutWorkers = "*_SingleProcessDataLoaderIter*";
@@ -15,7 +18,7 @@ constexpr std::string_view kWithWorkers = "*_MultiProcessingDataLoaderIter*";
 // Points at the function that loads, where the loading can be seen; else at the one that waits.
 Finding DescribeWaits(const EventSet& waits, Saving saving) {
   const Timeline& timeline = waits.timeline();
-  const sdk::Location loading = UserLocation(timeline, PythonTime(timeline, saving.claims));
+  const Location loading = UserLocation(timeline, PythonTime(timeline, saving.claims));
   const Event longest = waits.Longest(1)[0];
   const bool one_sample =
       10 * saving.claims.Overlap(longest.time()) > 9 * saving.claims.length_ns();
@@ -48,7 +51,7 @@ Intervals ReceivingTime(const Timeline& timeline) {
 
 void CheckBound(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
-  const EventSet waits = InputWaits(timeline);
+  const EventSet waits = detail::InputWaits(timeline);
   Saving saving = Exposed(waits);
   const int64_t exposed_ns = saving.per_step_ns;
   if (exposed_ns == 0 || timeline.Share(exposed_ns) < run.Share("moderate")) return;
@@ -59,8 +62,8 @@ void CheckBound(const Run& run) {
     finding.variant = receives ? "receiving" : "workers";
   // Rounded up, and to a tenth where a whole number would be far too much.
   const int64_t tenths = LoadersNeeded(timeline, 10 * timeline.step_ns(), exposed_ns);
-  AddValues(finding, {{"factor", tenths < 20 ? sdk::Value(static_cast<double>(tenths) / 10)
-                                             : sdk::Value((tenths + 9) / 10)}});
+  AddValues(finding, {{"factor", tenths < 20 ? Value(static_cast<double>(tenths) / 10)
+                                             : Value((tenths + 9) / 10)}});
   run.Report(finding);
 }
 
@@ -78,7 +81,7 @@ const char* KindOfDataset(const Run& run, const Timeline& timeline) {
 
 void CheckNoWorkers(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
-  const EventSet loads = InputWaits(timeline).Where(timeline.Names({kWithoutWorkers}));
+  const EventSet loads = detail::InputWaits(timeline).Where(timeline.Names({kWithoutWorkers}));
   Saving saving = Exposed(loads);
   const int64_t exposed_ns = saving.per_step_ns;
   if (exposed_ns == 0 || timeline.Share(exposed_ns) < run.Share("min_share")) return;
@@ -166,20 +169,21 @@ void CheckWorkerRestart(const Run& run) {
   run.Report(finding);
 }
 
-}  // namespace
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "input/bound",
+                  .check = CheckBound,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "moderate:percent"});
 
-namespace checkers = proflint::checkers;
-PROFLINT_PLUGIN({.name = "input/bound",
-                 .check = checkers::CheckBound,
-                 .views = checkers::kTimelineViews,
-                 .parameters = "moderate:percent"},
-                {.name = "input/no-workers",
-                 .check = checkers::CheckNoWorkers,
-                 .views = checkers::kTimelineViews,
-                 .parameters = "min_share:percent max_workers:number fetcher:text "
-                               "iterable_calls:text map_style_calls:text"},
-                {.name = "input/worker-restart",
-                 .check = checkers::CheckWorkerRestart,
-                 .views = checkers::kTimelineViews,
-                 .parameters = "min_restarts:number"})
+PROFLINT_CHECKER({.name = "input/no-workers",
+                  .check = CheckNoWorkers,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_share:percent max_workers:number fetcher:text "
+                                "iterable_calls:text map_style_calls:text"});
+
+PROFLINT_CHECKER({.name = "input/worker-restart",
+                  .check = CheckWorkerRestart,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_restarts:number"});
+
+}  // namespace
+}  // namespace proflint::checkers::input

@@ -2,10 +2,15 @@
 
 #include <algorithm>
 
-#include "checkers/common/checker.h"
-#include "checkers/common/launches.h"
+#include "proflint/detail/estimates.hpp"
+#include "proflint/detail/launches.hpp"
+#include "proflint/detail/profiler_cost.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::launch {
+
+using namespace sdk;
+
 namespace {
 
 // Whether the host runs one short operator after another all through a gap, as when it walks a
@@ -31,9 +36,9 @@ struct LateLaunches {
 };
 
 LateLaunches FindLateLaunches(const Run& run, const Timeline& timeline) {
-  const sdk::Table gaps = run.View("gaps");
-  const sdk::Column start = gaps["start_ns"], dur = gaps["dur_ns"];
-  const sdk::Column queued = gaps["queued"], next = gaps["next"];
+  const Table gaps = run.View("gaps");
+  const Column start = gaps["start_ns"], dur = gaps["dur_ns"];
+  const Column queued = gaps["queued"], next = gaps["next"];
   const int64_t max_gap_ns = run.Duration("max_gap");
   const Intervals loading = timeline.ForegroundTime({Role::kInput});
   LateLaunches late;
@@ -67,8 +72,8 @@ void CheckSmallKernels(const Run& run) {
     return kernel.dur_ns() < std::max(small_ns, kernel.launcher().dur_ns());
   });
   if (small.PerStep() < run.Number("min_kernels")) return;
-  if (LaunchCounts::Of(run).GapsAreUnreliable()) return run.Skip("lost_kernels");
-  Saving saving = LessProfilerCost(
+  if (detail::LaunchCounts::Of(run).GapsAreUnreliable()) return run.Skip("lost_kernels");
+  Saving saving = detail::LessProfilerCost(
       timeline, AllOf(timeline, Intervals(std::move(late.waits)) & timeline.idle_time()));
   if (small.empty() || timeline.Share(saving.per_step_ns) < least_share) return;
 
@@ -103,7 +108,7 @@ std::string_view OptimizerClass(std::string_view name) {
 }
 
 void CheckEagerUpdates(const Run& run, const Timeline& timeline) {
-  const sdk::Column eager = timeline.Column("eager");
+  const Column eager = timeline.Column("eager");
   const EventSet updates = timeline.SteadyNamed({"ResourceApply*"}).Where([&](Event op) {
     return op.kind() == Kind::kOp && eager.Int(op.id()) != 0;
   });
@@ -176,7 +181,7 @@ void CheckZeroGradFill(const Run& run) {
   if (bare && adds.size() != calls.size()) return;
   // Further adds accumulate micro-batches, and would stay.
   const bool adds_go = tensors == 0 || adds.size() <= tensors;
-  const Saving work = Faster(adds_go ? calls | adds : calls, 1);
+  const Saving work = detail::Faster(adds_go ? calls | adds : calls, 1);
   run.Report(Describe(calls, work + AllOf(timeline, ExposedTime(calls) - work.claims)));
 }
 
@@ -226,34 +231,37 @@ void CheckBlocking(const Run& run) {
     return;
   }
   const EventSet launches = timeline.Steady(Role::kLaunch);
-  Finding finding = Describe(timeline, Bubbles(launches));
+  Finding finding = Describe(timeline, detail::Bubbles(launches));
   AddValues(finding, {{"blocked_share", share}, {"launches", judged}});
   const bool rocm = !launches.empty() && launches[0].name().starts_with("hip");
   AddValues(finding, {{"variable", rocm ? "HIP_LAUNCH_BLOCKING" : "CUDA_LAUNCH_BLOCKING"}});
   run.Report(finding);
 }
 
-}  // namespace
-}  // namespace proflint::checkers
-
-namespace checkers = proflint::checkers;
-PROFLINT_PLUGIN(
+PROFLINT_CHECKER(
     {.name = "launch/small-kernels",
-     .check = checkers::CheckSmallKernels,
+     .check = CheckSmallKernels,
      .views = PROFLINT_TIMELINE_VIEWS " gaps",
-     .parameters = "moderate:percent min_kernels:number small_kernel:duration max_gap:duration"},
-    {.name = "launch/unfused-optimizer",
-     .check = checkers::CheckUnfusedOptimizer,
-     .views = checkers::kTimelineViews,
-     .parameters = "min_tensors:number fraction:percent"},
-    {.name = "launch/zero-grad-fill",
-     .check = checkers::CheckZeroGradFill,
-     .views = checkers::kTimelineViews},
-    {.name = "launch/slow-call",
-     .check = checkers::CheckSlowCall,
-     .views = checkers::kTimelineViews,
-     .parameters = "min_call:duration"},
-    {.name = "launch/blocking",
-     .check = checkers::CheckBlocking,
-     .views = checkers::kTimelineViews,
-     .parameters = "min_kernel:duration min_launches:number min_blocked:percent"})
+     .parameters = "moderate:percent min_kernels:number small_kernel:duration max_gap:duration"});
+
+PROFLINT_CHECKER({.name = "launch/unfused-optimizer",
+                  .check = CheckUnfusedOptimizer,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_tensors:number fraction:percent"});
+
+PROFLINT_CHECKER({.name = "launch/zero-grad-fill",
+                  .check = CheckZeroGradFill,
+                  .views = PROFLINT_TIMELINE_VIEWS});
+
+PROFLINT_CHECKER({.name = "launch/slow-call",
+                  .check = CheckSlowCall,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_call:duration"});
+
+PROFLINT_CHECKER({.name = "launch/blocking",
+                  .check = CheckBlocking,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_kernel:duration min_launches:number min_blocked:percent"});
+
+}  // namespace
+}  // namespace proflint::checkers::launch

@@ -1,6 +1,11 @@
-#include "checkers/memory/checks.h"
+#include "proflint/detail/estimates.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::memory {
+
+using namespace sdk;
+
+namespace {
 
 void CheckAllocatorChurn(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
@@ -15,7 +20,8 @@ void CheckAllocatorChurn(const Run& run) {
     return;
   }
   // A release waits for the device, which then runs dry.
-  Finding finding = Describe(calls, AllOf(timeline, ExposedTime(calls) | BubbleTime(frees)));
+  Finding finding =
+      Describe(calls, AllOf(timeline, ExposedTime(calls) | detail::BubbleTime(frees)));
   const EventSet emptying = timeline.SteadyNamed({"torch*: empty_cache"});
   if (!emptying.empty() && !frees.empty()) {
     finding.variant = "empty_cache";
@@ -24,4 +30,11 @@ void CheckAllocatorChurn(const Run& run) {
   run.Report(finding);
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "memory/allocator-churn",
+                  .check = CheckAllocatorChurn,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_steps:number",
+                  .values = "calls time_ns time_share"});
+
+}  // namespace
+}  // namespace proflint::checkers::memory

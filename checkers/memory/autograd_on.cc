@@ -1,9 +1,12 @@
 #include <algorithm>
 #include <vector>
 
-#include "checkers/memory/checks.h"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::memory {
+
+using namespace sdk;
+
 namespace {
 
 // The sequence number goes up with each node that autograd records.
@@ -13,7 +16,7 @@ struct Sequences {
 
 // Dropout or batch normalisation whose argument `training` is true.
 EventSet OpsInTrainingMode(const Timeline& timeline) {
-  const sdk::Column scalars = timeline.Column("scalars");
+  const Column scalars = timeline.Column("scalars");
   return timeline.SteadyNamed({"aten::dropout", "aten::batch_norm"}).Where([&](Event op) {
     // Dropout: input, rate, training. Normalisation: five tensors, training, and more.
     const std::string_view text = scalars.Text(op.id());
@@ -22,15 +25,13 @@ EventSet OpsInTrainingMode(const Timeline& timeline) {
   });
 }
 
-}  // namespace
-
 void CheckAutogradOn(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
   // The backward pass may be in the part of a file that was lost.
   if (timeline.Has(Role::kBackward) || timeline.Has(Role::kOptimizer) || timeline.facts().cut_off) {
     return;
   }
-  const sdk::Column sequence = timeline.Column("sequence");
+  const Column sequence = timeline.Column("sequence");
   // A custom autograd function takes a number even under no_grad, so only built-in operators count.
   const EventSet recorded = timeline.SteadyNamed({"aten::*"}).Where([&](Event op) {
     return !op.background() && !sequence.IsNull(op.id());
@@ -59,4 +60,11 @@ void CheckAutogradOn(const Run& run) {
   run.Report(finding);
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "inference/autograd-on",
+                  .check = CheckAutogradOn,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_steps:number min_nodes:number",
+                  .values = "nodes"});
+
+}  // namespace
+}  // namespace proflint::checkers::memory

@@ -6,13 +6,16 @@
 #include <string>
 #include <vector>
 
-#include "checkers/memory/checks.h"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::memory {
+
+using namespace sdk;
+
 namespace {
 
 std::string DeviceName(const Run& run, int64_t device) {
-  const sdk::Table devices = run.View("devices");
+  const Table devices = run.View("devices");
   if (static_cast<size_t>(device) >= devices.rows())
     return device == kNone ? "The host" : "A device";
   const std::string_view type = devices["type"].Text(device);
@@ -26,10 +29,10 @@ class Holders {
   // The allocations of a device that are made within `made` and still live at `live_at_ns`.
   Holders(const Run& run, int64_t device, Interval made, int64_t live_at_ns)
       : timeline_(Timeline::Of(run)) {
-    const sdk::Table memory = run.View("memory");
-    const sdk::Column devices = memory["device"], time = memory["time_ns"], bytes = memory["bytes"],
-                      released = memory["released_ns"], event = memory["event"],
-                      failed = memory["failed"];
+    const Table memory = run.View("memory");
+    const Column devices = memory["device"], time = memory["time_ns"], bytes = memory["bytes"],
+                 released = memory["released_ns"], event = memory["event"],
+                 failed = memory["failed"];
     bool any_release = false, any_matched = false;
     for (size_t row = 0; row < memory.rows(); ++row) {
       if (devices.Int(row, kNone) != device || failed.Int(row) != 0) continue;
@@ -90,9 +93,9 @@ struct Level {
 
 // What is in use as each steady step ends. A step with no sample keeps the level before it.
 std::vector<Level> LevelsAfterSteps(const Run& run, int64_t device) {
-  const sdk::Table memory = run.View("memory");
-  const sdk::Column devices = memory["device"], time = memory["time_ns"],
-                    allocated = memory["allocated_bytes"];
+  const Table memory = run.View("memory");
+  const Column devices = memory["device"], time = memory["time_ns"],
+               allocated = memory["allocated_bytes"];
   std::vector<Level> levels;
   std::optional<int64_t> level;
   size_t row = 0;
@@ -140,7 +143,7 @@ void CheckGrowthOf(const Run& run, int64_t device, int64_t capacity) {
 
   const std::string name = DeviceName(run, device);
   const int64_t room = capacity - levels.back().bytes;
-  const sdk::Value steps_left = room > 0 ? sdk::Value(room / rise) : sdk::Value();
+  const Value steps_left = room > 0 ? Value(room / rise) : Value();
   Finding finding = {.values = {{"device", name},
                                 {"rise_bytes", rise},
                                 {"steps", steps},
@@ -151,12 +154,10 @@ void CheckGrowthOf(const Run& run, int64_t device, int64_t capacity) {
   run.Report(finding);
 }
 
-}  // namespace
-
 void CheckGrowth(const Run& run) {
   // A server's caches are meant to fill.
   if (!Timeline::Of(run).facts().server.empty()) return;
-  const sdk::Table peaks = run.View("memory_peaks");
+  const Table peaks = run.View("memory_peaks");
   for (size_t row = 0; row < peaks.rows(); ++row) {
     CheckGrowthOf(run, peaks["device"].Int(row, kNone), peaks["capacity_bytes"].Int(row));
   }
@@ -164,7 +165,7 @@ void CheckGrowth(const Run& run) {
 
 void CheckNearCapacity(const Run& run) {
   const Facts& facts = Timeline::Of(run).facts();
-  const sdk::Table peaks = run.View("memory_peaks");
+  const Table peaks = run.View("memory_peaks");
   for (size_t row = 0; row < peaks.rows(); ++row) {
     const int64_t device = peaks["device"].Int(row, kNone);
     const int64_t failures = peaks["failures"].Int(row);
@@ -182,8 +183,8 @@ void CheckNearCapacity(const Run& run) {
     const bool grave = failures > 0 || share >= run.Share("error_share");
     Finding finding = {.values = {{"device", DeviceName(run, device)},
                                   {"peak_bytes", peak},
-                                  {"capacity_bytes", capacity > 0 ? capacity : sdk::Value()},
-                                  {"peak_share", capacity > 0 ? share : sdk::Value()},
+                                  {"capacity_bytes", capacity > 0 ? capacity : Value()},
+                                  {"peak_share", capacity > 0 ? share : Value()},
                                   {"failures", failures}},
                        .subject = device == kNone ? "host" : "device",
                        .variant = failures > 0 ? "failed" : "",
@@ -194,4 +195,17 @@ void CheckNearCapacity(const Run& run) {
   }
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "memory/near-capacity",
+                  .check = CheckNearCapacity,
+                  .views = PROFLINT_TIMELINE_VIEWS " devices memory memory_peaks",
+                  .parameters = "warning_share:percent error_share:percent capacity:bytes",
+                  .values = "device peak_bytes capacity_bytes peak_share failures"});
+
+PROFLINT_CHECKER({.name = "memory/growth",
+                  .check = CheckGrowth,
+                  .views = PROFLINT_TIMELINE_VIEWS " devices memory memory_peaks",
+                  .parameters = "min_steps:number min_rise:bytes",
+                  .values = "device rise_bytes steps steps_left"});
+
+}  // namespace
+}  // namespace proflint::checkers::memory

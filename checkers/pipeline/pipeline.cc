@@ -5,10 +5,13 @@
 #include <string>
 #include <vector>
 
-#include "checkers/common/checker.h"
-#include "checkers/common/input_waits.h"
+#include "proflint/detail/input_waits.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::pipeline {
+
+using namespace sdk;
+
 namespace {
 
 constexpr std::string_view kSeparator = "::";
@@ -58,7 +61,7 @@ std::string AsWritten(std::string_view path) {
 // The stages of `events`, by path, the costliest first.
 std::vector<Group> StagesOf(const EventSet& events) {
   constexpr size_t kMostStages = 256;
-  const sdk::Column paths = events.timeline().Column("function");
+  const Column paths = events.timeline().Column("function");
   const EventSet stages = events.Where(
       [&](Event event) { return event.role() == Role::kInputStage && !paths.IsNull(event.id()); });
   std::vector<Group> groups =
@@ -70,7 +73,7 @@ std::vector<Group> StagesOf(const EventSet& events) {
 void CheckNoPrefetch(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
   if (!timeline.Has(Role::kInputStage)) return;
-  const EventSet waits = InputWaits(timeline);
+  const EventSet waits = detail::InputWaits(timeline);
   Intervals unbuffered, buffered;
   std::string longest;
   for (const Group& stage : StagesOf(waits.WithDescendants())) {
@@ -172,14 +175,14 @@ void CheckTfDataStage(const Run& run, const EventSet& waits, const Intervals& wa
                       {"pipeline", AsWritten(path)},
                       {"call_ns", call_ns},
                       {"wait_share", wait_share},
-                      {"threads", threads > 0 ? sdk::Value(threads) : sdk::Value()}});
+                      {"threads", threads > 0 ? Value(threads) : Value()}});
   run.Report(finding);
 }
 
 // The innermost Python function that holds enough of the wait, with all that it calls.
 void CheckLoaderFunction(const Run& run, const EventSet& waits, const Intervals& waiting) {
   const Timeline& timeline = waits.timeline();
-  const sdk::Column parents = timeline.code()["parent"], files = timeline.code()["file"];
+  const Column parents = timeline.code()["parent"], files = timeline.code()["file"];
   std::map<int32_t, int64_t> totals;
   for (const FrameTime& each : PythonTime(timeline, waiting)) totals[each.frame] = each.self_ns;
   const double least_ns = run.Share("min_wait_share") * static_cast<double>(waiting.length_ns());
@@ -215,7 +218,7 @@ void CheckSlowStage(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
   const bool has_stages = timeline.Has(Role::kInputStage);
   if (!timeline.Has(Role::kInput) || (!has_stages && !timeline.facts().has_stacks)) return;
-  EventSet waits = InputWaits(timeline);
+  EventSet waits = detail::InputWaits(timeline);
   // With workers, the loading happens in other processes.
   if (!has_stages) waits = waits.Where(timeline.Names({"*_SingleProcessDataLoaderIter*"}));
   const Intervals waiting = ExposedTime(waits);
@@ -223,15 +226,15 @@ void CheckSlowStage(const Run& run) {
   (has_stages ? CheckTfDataStage : CheckLoaderFunction)(run, waits, waiting);
 }
 
-}  // namespace
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "input/no-prefetch",
+                  .check = CheckNoPrefetch,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_share:percent"});
 
-namespace checkers = proflint::checkers;
-PROFLINT_PLUGIN({.name = "input/no-prefetch",
-                 .check = checkers::CheckNoPrefetch,
-                 .views = checkers::kTimelineViews,
-                 .parameters = "min_share:percent"},
-                {.name = "input/slow-stage",
-                 .check = checkers::CheckSlowStage,
-                 .views = checkers::kTimelineViews,
-                 .parameters = "min_share:percent min_wait_share:percent min_call:duration"})
+PROFLINT_CHECKER({.name = "input/slow-stage",
+                  .check = CheckSlowStage,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_share:percent min_wait_share:percent min_call:duration"});
+
+}  // namespace
+}  // namespace proflint::checkers::pipeline

@@ -5,17 +5,19 @@
 #include <string_view>
 #include <vector>
 
-#include "checkers/common/checker.h"
-#include "checkers/common/compute.h"
-#include "checkers/common/devices.h"
-#include "checkers/common/shapes.h"
+#include "proflint/detail/compute.hpp"
+#include "proflint/detail/devices.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::precision {
+
+using namespace sdk;
+
 namespace {
 
 // Those of `events` that compute in one of `types`.
 EventSet InPrecision(const EventSet& events, Patterns types) {
-  const sdk::Column precision = events.timeline().Column("precision");
+  const Column precision = events.timeline().Column("precision");
   // Few of the dictionary's strings are types, so each is tested when it is first met.
   enum : uint8_t { kUntested, kNo, kYes };
   std::vector<uint8_t> matches(precision.codes(), kUntested);
@@ -29,17 +31,17 @@ EventSet InPrecision(const EventSet& events, Patterns types) {
 
 bool Multiplies(Event kernel) {
   const Event fusion = kernel.category() == Category::kFused ? kernel.Op() : Event();
-  return IsProduct(fusion ? fusion.category() : CategoryOfWork(kernel));
+  return IsProduct(fusion ? fusion.category() : detail::CategoryOfWork(kernel));
 }
 
 void CheckNoMixedPrecision(const Run& run) {
-  const Compute& compute = Compute::Of(run);
+  const detail::Compute& compute = detail::Compute::Of(run);
   const EventSet products =
       InPrecision(compute.work().LongerThan(run.Duration("least_call")), {"float32", "tf32"})
           .Where(Multiplies);
   if (products.empty() || compute.ShareOfStep(products) < run.Share("share")) return;
   const double narrow = compute.Share(InPrecision(compute.work(), {"*16", "*8"}));
-  const Accelerator device = Accelerator::Of(run);
+  const detail::Accelerator device = detail::Accelerator::Of(run);
   if (narrow >= run.Share("narrow")) return;
   if (!device.has_matrix_units) return;
 
@@ -60,8 +62,8 @@ void CheckNoMixedPrecision(const Run& run) {
 
 // Convolutions do not count: they may use TF32 by default, and cuDNN chooses.
 void CheckTf32Off(const Run& run) {
-  const Compute& compute = Compute::Of(run);
-  const sdk::Column tensor_cores = compute.timeline().Column("tensor_cores");
+  const detail::Compute& compute = detail::Compute::Of(run);
+  const Column tensor_cores = compute.timeline().Column("tensor_cores");
   const NameSet by_vector = compute.timeline().Names({"*gemv*", "*gemmSN*", "*gemmk1*"});
   const EventSet products =
       InPrecision(compute.work().LongerThan(run.Duration("least_call")), {"float32"})
@@ -72,14 +74,14 @@ void CheckTf32Off(const Run& run) {
                    !(op && op.category() == Category::kConvolution);
           });
   if (products.empty() || compute.ShareOfStep(products) < run.Share("share")) return;
-  if (!Accelerator::Of(run).has_tf32) return;
+  if (!detail::Accelerator::Of(run).has_tf32) return;
   Finding finding = compute.Faster(products, run.Share("removed"));
   AddValues(finding, {{"step_share", compute.ShareOfStep(products)}});
   run.Report(finding);
 }
 
 void CheckFloat64(const Run& run) {
-  const Compute& compute = Compute::Of(run);
+  const detail::Compute& compute = detail::Compute::Of(run);
   const Timeline& timeline = compute.timeline();
   if (!compute.on_device() && !timeline.facts().has_shapes && !compute.work().empty() &&
       InPrecision(compute.work(), {"*"}).empty()) {
@@ -94,15 +96,15 @@ void CheckFloat64(const Run& run) {
   if (doubles.empty() || compute.Share(doubles) < run.Share("share")) return;
   const Event first = doubles.ByStart().front();
   Finding finding = compute.Faster(doubles, run.Share("removed"));
-  AddValues(finding, {{"first", ShortName(first)}});
-  if (sdk::Location place = UserLocation(timeline, first.frame()); !place.file.empty()) {
+  AddValues(finding, {{"first", detail::ShortName(first)}});
+  if (Location place = UserLocation(timeline, first.frame()); !place.file.empty()) {
     finding.location = std::move(place);
   }
   run.Report(finding);
 }
 
 // PyTorch's `to` also moves tensors between devices and layouts. The copy in it has both types.
-bool ChangesType(Event cast, const sdk::Column& dtypes) {
+bool ChangesType(Event cast, const Column& dtypes) {
   for (const Event inner : cast.Descendants()) {
     if (inner.name() != "aten::copy_") continue;
     const std::string_view types = dtypes.Text(inner.id());
@@ -114,20 +116,20 @@ bool ChangesType(Event cast, const sdk::Column& dtypes) {
 }
 
 bool IsAskedForByModel(Event cast) {
-  return !InOptimizer(cast) && !cast.Enclosing([](Event outer) {
+  return !detail::InOptimizer(cast) && !cast.Enclosing([](Event outer) {
     return outer.role() == Role::kBackward || outer.role() == Role::kInput ||
            IsProduct(outer.category());
   });
 }
 
 void CheckCastChurn(const Run& run) {
-  const Compute& compute = Compute::Of(run);
+  const detail::Compute& compute = detail::Compute::Of(run);
   const Timeline& timeline = compute.timeline();
   const EventSet all = timeline.Steady(Category::kCast).Outermost();
   if (compute.Share(compute.WorkOf(all)) < run.Share("share")) return;
   const bool aten = !timeline.Names({"aten::to"}).empty();
   if (aten && !timeline.facts().has_shapes) return run.Skip("shapes");
-  const sdk::Column dtypes = timeline.Column("dtypes");
+  const Column dtypes = timeline.Column("dtypes");
   Shapes shapes(timeline);
   const EventSet casts = compute.WorkOf(all.Where([&](Event cast) {
     return IsAskedForByModel(cast) &&
@@ -138,29 +140,30 @@ void CheckCastChurn(const Run& run) {
   run.Report(compute.Faster(casts, run.Share("removed")));
 }
 
+PROFLINT_CHECKER({.name = "precision/no-mixed-precision",
+                  .check = CheckNoMixedPrecision,
+                  .views = PROFLINT_TIMELINE_VIEWS " devices",
+                  .parameters = "share:percent narrow:percent removed:percent "
+                                "removed_from_tf32:percent least_call:duration",
+                  .values = PROFLINT_FASTER_VALUES " narrow_share step_share limit"});
+
+PROFLINT_CHECKER({.name = "precision/tf32-off",
+                  .check = CheckTf32Off,
+                  .views = PROFLINT_TIMELINE_VIEWS " devices",
+                  .parameters = "share:percent removed:percent least_call:duration",
+                  .values = PROFLINT_FASTER_VALUES " step_share"});
+
+PROFLINT_CHECKER({.name = "precision/float64",
+                  .check = CheckFloat64,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "share:percent removed:percent least_call:duration",
+                  .values = PROFLINT_FASTER_VALUES " first"});
+
+PROFLINT_CHECKER({.name = "precision/cast-churn",
+                  .check = CheckCastChurn,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "share:percent least_calls:number removed:percent",
+                  .values = PROFLINT_FASTER_VALUES});
+
 }  // namespace
-}  // namespace proflint::checkers
-
-namespace checkers = proflint::checkers;
-
-PROFLINT_PLUGIN({.name = "precision/no-mixed-precision",
-                 .check = checkers::CheckNoMixedPrecision,
-                 .views = PROFLINT_TIMELINE_VIEWS " devices",
-                 .parameters = "share:percent narrow:percent removed:percent "
-                               "removed_from_tf32:percent least_call:duration",
-                 .values = PROFLINT_FASTER_VALUES " narrow_share step_share limit"},
-                {.name = "precision/tf32-off",
-                 .check = checkers::CheckTf32Off,
-                 .views = PROFLINT_TIMELINE_VIEWS " devices",
-                 .parameters = "share:percent removed:percent least_call:duration",
-                 .values = PROFLINT_FASTER_VALUES " step_share"},
-                {.name = "precision/float64",
-                 .check = checkers::CheckFloat64,
-                 .views = PROFLINT_TIMELINE_VIEWS,
-                 .parameters = "share:percent removed:percent least_call:duration",
-                 .values = PROFLINT_FASTER_VALUES " first"},
-                {.name = "precision/cast-churn",
-                 .check = checkers::CheckCastChurn,
-                 .views = PROFLINT_TIMELINE_VIEWS,
-                 .parameters = "share:percent least_calls:number removed:percent",
-                 .values = PROFLINT_FASTER_VALUES})
+}  // namespace proflint::checkers::precision

@@ -2,16 +2,20 @@
 
 #include <algorithm>
 
-#include "checkers/common/checker.h"
-#include "checkers/common/launches.h"
+#include "proflint/detail/launches.hpp"
+#include "proflint/detail/profiler_cost.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::profile {
+
+using namespace sdk;
+
 namespace {
 
 // Recording costs nothing while the device has work queued.
 void CheckOverhead(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
-  const int64_t cost_ns = timeline.PerStep(ProfilerCostNs(timeline, timeline.idle_time()));
+  const int64_t cost_ns = timeline.PerStep(detail::ProfilerCostNs(timeline, timeline.idle_time()));
   const double share = timeline.Share(cost_ns);
   // An estimate from a few dozen events means nothing.
   constexpr int64_t kLeastCostNs = 50'000;
@@ -27,18 +31,18 @@ void CheckOverhead(const Run& run) {
 
 void CheckIncomplete(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
-  const auto report = [&](const char* fault, sdk::Row values) {
+  const auto report = [&](const char* fault, Row values) {
     run.Report({.values = std::move(values), .subject = fault, .variant = fault});
   };
   if (timeline.facts().cut_off) report("cut_off", {{"events", timeline.size()}});
   if (!timeline.Has(Role::kLaunch) && !timeline.facts().device_time_unknown) return;
-  const LaunchCounts& counts = LaunchCounts::Of(run);
+  const detail::LaunchCounts& counts = detail::LaunchCounts::Of(run);
   if (!timeline.facts().has_device || timeline.facts().device_time_unknown) {
     // The kernels of a file that is cut off were in the part that is lost.
     if (!timeline.facts().cut_off) report("untraced", {{"launches", counts.launches}});
     return;
   }
-  if (const Interval untraced = UntracedTime(timeline);
+  if (const Interval untraced = detail::UntracedTime(timeline);
       timeline.Share(timeline.PerStep(Length(untraced))) > run.Share("max_lost")) {
     report("stops_early", {{"missing_ns", Length(untraced)}});
   }
@@ -52,15 +56,15 @@ void CheckIncomplete(const Run& run) {
   }
 }
 
-}  // namespace
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "profile/overhead",
+                  .check = CheckOverhead,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "note_from:percent warning_from:percent"});
 
-namespace checkers = proflint::checkers;
-PROFLINT_PLUGIN({.name = "profile/overhead",
-                 .check = checkers::CheckOverhead,
-                 .views = checkers::kTimelineViews,
-                 .parameters = "note_from:percent warning_from:percent"},
-                {.name = "profile/incomplete",
-                 .check = checkers::CheckIncomplete,
-                 .views = checkers::kTimelineViews,
-                 .parameters = "max_lost:percent"})
+PROFLINT_CHECKER({.name = "profile/incomplete",
+                  .check = CheckIncomplete,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "max_lost:percent"});
+
+}  // namespace
+}  // namespace proflint::checkers::profile

@@ -10,10 +10,11 @@
 
 #include "proflint/plugin.hpp"
 
-namespace proflint {
-namespace {
+namespace proflint::checkers::sql {
 
-using sdk::Severity;
+using namespace sdk;
+
+namespace {
 
 Severity ParseSeverity(std::string_view text) {
   std::string name(text);
@@ -26,7 +27,7 @@ Severity ParseSeverity(std::string_view text) {
                            "\"; use note, warning or error");
 }
 
-std::string SubjectAt(const sdk::Column& subject, size_t row) {
+std::string SubjectAt(const Column& subject, size_t row) {
   if (subject.IsNull(row)) return {};
   if (subject.raw().type == PROFLINT_TEXT) return std::string(subject.Text(row));
   if (subject.raw().type == PROFLINT_INT) return std::to_string(subject.Int(row));
@@ -37,13 +38,13 @@ std::string SubjectAt(const sdk::Column& subject, size_t row) {
 }
 
 // Claimed intervals by subject. Those with no subject belong to every finding.
-using Claims = std::map<std::string, std::vector<sdk::Interval>>;
+using Claims = std::map<std::string, std::vector<Interval>>;
 
-Claims ReadClaims(const sdk::Run& run) {
+Claims ReadClaims(const Run& run) {
   Claims claims;
   if (!run.Has("claims")) return claims;
-  const sdk::Table rows = run.Query(std::string(run.Text("claims")));
-  const sdk::Column subject = rows["subject"], start = rows["start_ns"], length = rows["dur_ns"];
+  const Table rows = run.Query(std::string(run.Text("claims")));
+  const Column subject = rows["subject"], start = rows["start_ns"], length = rows["dur_ns"];
   for (size_t row = 0; row < rows.rows(); ++row) {
     int64_t end_ns = 0;
     if (start.IsNull(row) || __builtin_add_overflow(start.Int(row), length.Int(row), &end_ns)) {
@@ -54,37 +55,37 @@ Claims ReadClaims(const sdk::Run& run) {
   return claims;
 }
 
-void CheckQuery(const sdk::Run& run) {
-  const sdk::Table rows = run.Query(std::string(run.Text("query")));
+void CheckQuery(const Run& run) {
+  const Table rows = run.Query(std::string(run.Text("query")));
   if (rows.rows() == 0) return;
   Claims claims = ReadClaims(run);
-  const sdk::Column subject = rows["subject"].exists() ? rows["subject"] : rows["name"];
-  const sdk::Column saving = rows["saving_ns"];
+  const Column subject = rows["subject"].exists() ? rows["subject"] : rows["name"];
+  const Column saving = rows["saving_ns"];
   if (saving.raw().type == PROFLINT_TEXT) throw std::runtime_error("saving_ns is not a number");
 
   for (size_t row = 0; row < rows.rows(); ++row) {
     const auto text = [&](const char* column) { return std::string(rows[column].Text(row)); };
-    sdk::Finding finding{.values = rows.RowAt(row),
-                         .subject = SubjectAt(subject, row),
-                         .variant = text("variant"),
-                         .location = {text("file"), rows["line"].Int(row), text("function")},
-                         .scope = text("scope"),
-                         .claims = claims[""],
-                         .least_severity = ParseSeverity(text("least_severity")),
-                         .most_severity = ParseSeverity(text("most_severity"))};
+    Finding finding{.values = rows.RowAt(row),
+                    .subject = SubjectAt(subject, row),
+                    .variant = text("variant"),
+                    .location = {text("file"), rows["line"].Int(row), text("function")},
+                    .scope = text("scope"),
+                    .claims = claims[""],
+                    .least_severity = ParseSeverity(text("least_severity")),
+                    .most_severity = ParseSeverity(text("most_severity"))};
     if (!saving.IsNull(row)) finding.saving_ns = saving.Int(row);
     if (const Severity fixed = ParseSeverity(text("severity")); fixed != Severity::kUnset) {
       finding.least_severity = finding.most_severity = fixed;
     }
     if (!finding.subject.empty()) {
-      const std::vector<sdk::Interval>& own = claims[finding.subject];
+      const std::vector<Interval>& own = claims[finding.subject];
       finding.claims.insert(finding.claims.end(), own.begin(), own.end());
     }
     run.Report(finding);
   }
 }
 
-}  // namespace
-}  // namespace proflint
+PROFLINT_CHECKER({.name = "sql", .check = CheckQuery, .parameters = "query:text"});
 
-PROFLINT_PLUGIN({.name = "sql", .check = proflint::CheckQuery, .parameters = "query:text"})
+}  // namespace
+}  // namespace proflint::checkers::sql

@@ -5,12 +5,14 @@
 #include <cstdlib>
 #include <set>
 
-#include "checkers/common/causes.h"
-#include "checkers/common/checker.h"
-#include "checkers/common/compute.h"
-#include "checkers/common/shapes.h"
+#include "proflint/detail/causes.hpp"
+#include "proflint/detail/compute.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::steps {
+
+using namespace sdk;
+
 namespace {
 
 using Rows = std::vector<size_t>;
@@ -29,18 +31,18 @@ Rows SteadyRows(const Timeline& timeline) {
   return rows;
 }
 
-int64_t MedianOf(const sdk::Column& column, const Rows& rows) {
+int64_t MedianOf(const Column& column, const Rows& rows) {
   std::vector<int64_t> values;
   values.reserve(rows.size());
   for (const size_t row : rows) values.push_back(column.Int(row));
   return Median(std::move(values));
 }
 
-std::string_view CauseThatGrew(const sdk::Table& steps, const Rows& usual, const Rows& slow) {
+std::string_view CauseThatGrew(const Table& steps, const Rows& usual, const Rows& slow) {
   std::string_view grown = kCauses.back();
   int64_t most_ns = 0;
   for (const std::string_view cause : kCauses) {
-    const sdk::Column column = steps[(std::string(cause) + "_ns").c_str()];
+    const Column column = steps[(std::string(cause) + "_ns").c_str()];
     int64_t growth_ns = -MedianOf(column, usual) * static_cast<int64_t>(slow.size());
     for (const size_t row : slow) growth_ns += column.Int(row);
     if (growth_ns > most_ns) grown = cause;
@@ -55,8 +57,8 @@ std::string InWords(std::string_view cause) {
   return words;
 }
 
-bool HasMoreWork(const sdk::Table& steps, const Rows& usual, const Rows& slow) {
-  const auto grew = [&](const sdk::Column& count) {
+bool HasMoreWork(const Table& steps, const Rows& usual, const Rows& slow) {
+  const auto grew = [&](const Column& count) {
     return static_cast<double>(MedianOf(count, slow)) >
            kMoreWork * static_cast<double>(MedianOf(count, usual));
   };
@@ -68,9 +70,10 @@ template <typename Amount>
 bool HasMore(const EventSet& events, const Rows& usual, const Rows& slow, Amount amount) {
   std::vector<double> sums(events.timeline().steps().size());
   for (const Event event : events) sums[event.step()] += amount(event);
-  const auto median = [&](Rows rows) {
-    std::ranges::sort(rows, {}, [&](size_t row) { return sums[row]; });
-    return sums[rows[rows.size() / 2]];
+  const auto median = [&](const Rows& rows) {
+    std::vector<double> values;
+    for (const size_t row : rows) values.push_back(sums[row]);
+    return Median(std::move(values));
   };
   return median(slow) > median(usual);
 }
@@ -97,7 +100,7 @@ size_t PeriodOf(const Rows& rows, const Rows& steady) {
   return period > 1 && throughout ? period : 0;
 }
 
-Rows Outliers(const Run& run, const sdk::Column& dur, const Rows& steady, int64_t median_ns) {
+Rows Outliers(const Run& run, const Column& dur, const Rows& steady, int64_t median_ns) {
   std::vector<int64_t> deviations;
   for (const size_t row : steady) deviations.push_back(std::abs(dur.Int(row) - median_ns));
   const auto median = static_cast<double>(median_ns);
@@ -111,7 +114,7 @@ Rows Outliers(const Run& run, const sdk::Column& dur, const Rows& steady, int64_
 }
 
 // Then the profile does not show how often the stall comes.
-bool IsMostlyOneStep(const sdk::Column& dur, const Rows& slow, int64_t median_ns) {
+bool IsMostlyOneStep(const Column& dur, const Rows& slow, int64_t median_ns) {
   int64_t excess_ns = 0, most_ns = 0;
   for (const size_t row : slow) {
     excess_ns += dur.Int(row) - median_ns;
@@ -121,7 +124,7 @@ bool IsMostlyOneStep(const sdk::Column& dur, const Rows& slow, int64_t median_ns
 }
 
 // The figures that say which steps were slow. The saving is their time above the median.
-Finding DescribeSlow(const Timeline& timeline, const sdk::Column& dur, const Rows& steady,
+Finding DescribeSlow(const Timeline& timeline, const Column& dur, const Rows& steady,
                      const Rows& slow) {
   const int64_t median_ns = MedianOf(dur, steady);
   Finding finding;
@@ -143,7 +146,7 @@ Finding DescribeSlow(const Timeline& timeline, const sdk::Column& dur, const Row
 }
 
 // Every step trains, and the slow ones also run the model forward with no backward pass for it.
-void NoteEvaluation(const Run& run, const sdk::Column& dur, const Rows& steady, const Rows& slow) {
+void NoteEvaluation(const Run& run, const Column& dur, const Rows& steady, const Rows& slow) {
   const Timeline& timeline = Timeline::Of(run);
   const auto once = [](Event) { return 1; };
   const EventSet backward = timeline.Steady(Role::kBackward);
@@ -151,7 +154,7 @@ void NoteEvaluation(const Run& run, const sdk::Column& dur, const Rows& steady, 
   if (slow.size() < 2 || backward.Steps() < timeline.steady_steps()) return;
   if (HasMore(backward, steady, slow, once)) return;
   const EventSet forward = timeline.Steady(Kind::kOp).Foreground().Where([](Event op) {
-    return IsProduct(op.category()) && !InOptimizer(op) &&
+    return IsProduct(op.category()) && !detail::InOptimizer(op) &&
            !op.Inside({Role::kBackward, Role::kInput, Role::kCompile});
   });
   if (!HasMore(forward, steady, slow, once)) return;
@@ -173,8 +176,8 @@ void CheckOutlier(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
   const Rows steady = SteadyRows(timeline);
   if (static_cast<double>(steady.size()) < run.Number("min_steps")) return run.Skip("few_steps");
-  const sdk::Table steps = run.View("steps");
-  const sdk::Column dur = steps["dur_ns"];
+  const Table steps = run.View("steps");
+  const Column dur = steps["dur_ns"];
   const int64_t median_ns = MedianOf(dur, steady);
   const Rows slow = Outliers(run, dur, steady, median_ns);
   if (slow.empty()) return;
@@ -187,14 +190,14 @@ void CheckOutlier(const Run& run) {
 
   std::vector<Interval> windows;
   for (const size_t row : slow) windows.push_back(timeline.steps()[row].time);
-  Intervals claims = TimeOfCause(run, cause, Intervals(std::move(windows)));
+  Intervals claims = detail::TimeOfCause(run, cause, Intervals(std::move(windows)));
   // A compiled call that merely took longer waited for its threads, as did a run that it queued.
   const EventSet queued =
       timeline.Steady(Role::kWrapper).Where([](Event range) { return range.name() == "Pending"; });
   const Intervals calling = (timeline.Steady(Role::kCompiledCall) | queued).Time();
   if (cause == "other" && 2 * (claims & calling).length_ns() > claims.length_ns())
     cause = "host_compute";
-  const sdk::Location place = UserLocation(timeline, PythonTime(timeline, claims));
+  const Location place = UserLocation(timeline, PythonTime(timeline, claims));
   Finding finding = DescribeSlow(timeline, dur, steady, slow);
   Saving saving = AllOf(timeline, std::move(claims)).AtMost(finding.saving_ns.value_or(0));
   finding.saving_ns = saving.per_step_ns;
@@ -218,8 +221,8 @@ void CheckSlowdown(const Run& run) {
   const auto third = static_cast<ptrdiff_t>(steady.size() / 3);
   const Rows first(steady.begin(), steady.begin() + third),
       last(steady.end() - third, steady.end());
-  const sdk::Table steps = run.View("steps");
-  const sdk::Column dur = steps["dur_ns"];
+  const Table steps = run.View("steps");
+  const Column dur = steps["dur_ns"];
   const int64_t first_ns = MedianOf(dur, first), last_ns = MedianOf(dur, last);
   const int64_t middle_ns = MedianOf(dur, Rows(steady.begin() + third, steady.end() - third));
   const int64_t growth_ns = last_ns - first_ns;
@@ -259,15 +262,15 @@ void CheckSlowdown(const Run& run) {
               .most_severity = sure ? Severity::kWarning : Severity::kNote});
 }
 
-}  // namespace
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "steps/outlier",
+                  .check = CheckOutlier,
+                  .views = PROFLINT_TIMELINE_VIEWS " causes",
+                  .parameters = "min_steps:number ratio:number mads:number"});
 
-namespace checkers = proflint::checkers;
-PROFLINT_PLUGIN({.name = "steps/outlier",
-                 .check = checkers::CheckOutlier,
-                 .views = PROFLINT_TIMELINE_VIEWS " causes",
-                 .parameters = "min_steps:number ratio:number mads:number"},
-                {.name = "steps/slowdown",
-                 .check = checkers::CheckSlowdown,
-                 .views = checkers::kTimelineViews,
-                 .parameters = "min_steps:number min_growth:percent"})
+PROFLINT_CHECKER({.name = "steps/slowdown",
+                  .check = CheckSlowdown,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_steps:number min_growth:percent"});
+
+}  // namespace
+}  // namespace proflint::checkers::steps

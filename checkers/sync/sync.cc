@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <array>
 
-#include "checkers/common/checker.h"
+#include "proflint/detail/estimates.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::sync {
+
+using namespace sdk;
+
 namespace {
 
 enum Reason : uint8_t { kScalarRead, kShape, kBlockingCopy, kExplicit, kReasons };
@@ -90,7 +94,7 @@ class Waits {
   }
 
   const Timeline& timeline_;
-  sdk::Column bytes_;
+  Column bytes_;
   NameSet scalar_reads_, shapes_, copies_;
 
   std::array<std::vector<EventId>, kReasons> by_reason_;
@@ -149,7 +153,7 @@ void CheckWaits(const Run& run) {
   std::vector<EventId> small;
   for (const Group& site : GroupByCallSite(Waits::Of(run).For(kReason))) {
     if (!site.events.InMostSteps() || !PrecedeWork(site.events)) continue;
-    Saving saving = Bubbles(site.events);
+    Saving saving = detail::Bubbles(site.events);
     if (timeline.Share(saving.per_step_ns) >= least_share) {
       ReportSite(run, kReason, site, std::move(saving));
     } else {
@@ -158,20 +162,23 @@ void CheckWaits(const Run& run) {
   }
   if (small.empty()) return;
   const Group rest = {"other call sites", EventSet(timeline, std::move(small))};
-  ReportSite(run, kReason, rest, Bubbles(rest.events));
+  ReportSite(run, kReason, rest, detail::Bubbles(rest.events));
 }
 
-constexpr sdk::Checker Checker(const char* name, void (*check)(const Run&)) {
-  return {.name = name, .check = check, .views = kTimelineViews, .parameters = "min_site:percent"};
+constexpr Checker Declare(const char* name, void (*check)(const Run&)) {
+  return {.name = name,
+          .check = check,
+          .views = PROFLINT_TIMELINE_VIEWS,
+          .parameters = "min_site:percent"};
 }
+
+PROFLINT_CHECKER(Declare("sync/scalar-read", CheckWaits<kScalarRead>));
+
+PROFLINT_CHECKER(Declare("sync/data-dependent-shape", CheckWaits<kShape>));
+
+PROFLINT_CHECKER(Declare("sync/blocking-copy", CheckWaits<kBlockingCopy>));
+
+PROFLINT_CHECKER(Declare("sync/explicit-wait", CheckWaits<kExplicit>));
 
 }  // namespace
-}  // namespace proflint::checkers
-
-namespace checkers = proflint::checkers;
-PROFLINT_PLUGIN(checkers::Checker("sync/scalar-read", checkers::CheckWaits<checkers::kScalarRead>),
-                checkers::Checker("sync/data-dependent-shape",
-                                  checkers::CheckWaits<checkers::kShape>),
-                checkers::Checker("sync/blocking-copy",
-                                  checkers::CheckWaits<checkers::kBlockingCopy>),
-                checkers::Checker("sync/explicit-wait", checkers::CheckWaits<checkers::kExplicit>))
+}  // namespace proflint::checkers::sync

@@ -6,7 +6,12 @@
 #include <string>
 #include <vector>
 
-namespace proflint::checkers {
+#include "proflint/sdk.hpp"
+
+namespace proflint::checkers::tfprof {
+
+using namespace sdk;
+
 namespace {
 
 // As tfprof prints a time.
@@ -19,26 +24,26 @@ std::string Spell(int64_t ns) {
 // A row's times. `proflint tfprof` gives the sum a column of its own, as tfprof rounds it apart.
 class Times {
  public:
-  Times(const sdk::Table& table, const std::string& prefix)
+  Times(const Table& table, const std::string& prefix)
       : host_(table[(prefix + "host_ns").c_str()]),
         device_(table[(prefix + "device_ns").c_str()]),
         sum_(table[(prefix + "time_ns").c_str()]) {}
 
   int64_t Sum(size_t row) const { return sum_.Int(row, host_.Int(row) + device_.Int(row)); }
-  sdk::Row Values(size_t row) const {
+  Row Values(size_t row) const {
     return {{"cpu", Spell(host_.Int(row))},
             {"accelerator", Spell(device_.Int(row))},
             {"total", Spell(Sum(row))}};
   }
 
  private:
-  sdk::Column host_, device_, sum_;
+  Column host_, device_, sum_;
 };
 
 // By parent row, with the top level last: the children of at least `least_ns`, the longest first.
-std::vector<std::vector<size_t>> RankChildren(const sdk::Table& table, const Times& times,
+std::vector<std::vector<size_t>> RankChildren(const Table& table, const Times& times,
                                               int64_t least_ns, bool is_tree) {
-  const sdk::Column parent = table["parent"];
+  const Column parent = table["parent"];
   std::vector<std::vector<size_t>> children(table.rows() + 1);
   for (size_t row = 0; row < table.rows(); ++row) {
     const auto above = static_cast<size_t>(is_tree ? parent.Int(row, -1) : -1);
@@ -53,14 +58,14 @@ std::vector<std::vector<size_t>> RankChildren(const sdk::Table& table, const Tim
 
 class Listing {
  public:
-  Listing(const sdk::Run& run, int report, const char* view)
+  Listing(const Run& run, int report, const char* view)
       : run_(run), report_(report), view_(view), table_(run.View(view)) {}
 
-  const sdk::Table& table() const { return table_; }
+  const Table& table() const { return table_; }
   size_t Top(size_t rows) const {
     return std::min(rows, static_cast<size_t>(std::max(run_.Number("top"), 0.0)));
   }
-  void Add(size_t row, sdk::Row values) {
+  void Add(size_t row, Row values) {
     ++lines_;
     values.insert(values.end(),
                   {{"name", table_["name"].Text(row)}, {"report", report_}, {"place", lines_}});
@@ -70,27 +75,27 @@ class Listing {
   }
 
  private:
-  const sdk::Run& run_;
+  const Run& run_;
   int report_, lines_ = 0;
   std::string view_;
-  sdk::Table table_;
+  Table table_;
 };
 
-void ListOperatorTypes(const sdk::Run& run) {
+void ListOperatorTypes(const Run& run) {
   Listing listing(run, 1, "op");
   const Times own(listing.table(), "");
   const std::vector<size_t> rows = RankChildren(listing.table(), own, 0, false).back();
   double whole_ns = 0;
   for (const size_t row : rows) whole_ns += static_cast<double>(own.Sum(row));
   for (size_t at = 0; at < listing.Top(rows.size()) && own.Sum(rows[at]) > 0; ++at) {
-    sdk::Row values = own.Values(rows[at]);
+    Row values = own.Values(rows[at]);
     values.push_back(
         {"percent", TwoDecimals(100 * static_cast<double>(own.Sum(rows[at])) / whole_ns)});
     listing.Add(rows[at], std::move(values));
   }
 }
 
-void ListScopes(const sdk::Run& run) {
+void ListScopes(const Run& run) {
   Listing listing(run, 2, "scope");
   const Times own(listing.table(), ""), total(listing.table(), "total_");
   const std::vector<size_t> rows =
@@ -99,7 +104,7 @@ void ListScopes(const sdk::Run& run) {
     listing.Add(rows[at], own.Values(rows[at]));
 }
 
-void ListFrames(const sdk::Run& run) {
+void ListFrames(const Run& run) {
   constexpr size_t kLevels = 4;
   Listing listing(run, 3, "code");
   const Times total(listing.table(), "total_");
@@ -111,7 +116,7 @@ void ListFrames(const sdk::Run& run) {
     for (size_t at = 0; at < listing.Top(children[frame].size()); ++at) {
       const size_t row = children[frame][at];
       if (total.Sum(row) < run.Duration("min_frame_time")) continue;
-      sdk::Row values = total.Values(row);
+      Row values = total.Values(row);
       values.push_back({"indent", std::string(2 * level, ' ')});
       listing.Add(row, std::move(values));
       self(self, row, level + 1);
@@ -128,10 +133,10 @@ std::string TwoDecimals(double number) {
   return text.data();
 }
 
-void AdviseOnOperations(const sdk::Run& run) {
-  const sdk::Table nodes = run.View("nodes");
-  const sdk::Column name = nodes["name"], op = nodes["op"], device = nodes["device"];
-  const sdk::Column format = nodes["data_format"];
+void AdviseOnOperations(const Run& run) {
+  const Table nodes = run.View("nodes");
+  const Column name = nodes["name"], op = nodes["op"], device = nodes["device"];
+  const Column format = nodes["data_format"];
   bool normalizes = false, fuses = false, channels_last = false;
   for (size_t row = 0; row < nodes.rows(); ++row) {
     normalizes |= name.Text(row).find("BatchNorm") != std::string_view::npos;
@@ -145,10 +150,18 @@ void AdviseOnOperations(const sdk::Run& run) {
   if (channels_last) run.Report({.values = {{"report", 2}}, .subject = "data_format"});
 }
 
-void AdviseOnExpensiveOperations(const sdk::Run& run) {
+void AdviseOnExpensiveOperations(const Run& run) {
   ListOperatorTypes(run);
   ListScopes(run);
   ListFrames(run);
 }
 
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "advise/operation", .check = AdviseOnOperations, .views = "nodes"});
+
+PROFLINT_CHECKER({.name = "advise/expensive-operation",
+                  .check = AdviseOnExpensiveOperations,
+                  .views = "op scope code",
+                  .parameters = "top:number min_scope_time:duration min_frame_time:duration",
+                  .values = "place name cpu accelerator total percent indent"});
+
+}  // namespace proflint::checkers::tfprof

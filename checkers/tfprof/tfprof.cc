@@ -6,16 +6,19 @@
 #include <utility>
 #include <vector>
 
-#include "checkers/common/checker.h"
 #include "checkers/tfprof/advise.h"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::tfprof {
+
+using namespace sdk;
+
 namespace {
 
 // One finding for each accelerator. `proflint tfprof` gives each its own span, as tfprof measures
 // it.
 void CheckUtilization(const Run& run) {
-  const sdk::Table devices = run.View("devices"), profile = run.View("profile");
+  const Table devices = run.View("devices"), profile = run.View("profile");
   const int64_t steady_ns =
       profile.rows() == 0 ? 0 : profile["steady_step_ns"].Int(0) * profile["steady_steps"].Int(0);
   for (size_t row = 0; row < devices.rows(); ++row) {
@@ -35,16 +38,16 @@ void CheckUtilization(const Run& run) {
 
 // By row, the time in steady steps: the device's if there is one, since the host then only
 // launches.
-std::vector<int64_t> SteadyTimes(const Timeline& timeline, const sdk::Table& table) {
+std::vector<int64_t> SteadyTimes(const Timeline& timeline, const Table& table) {
   const bool on_device = timeline.facts().has_device && !timeline.facts().device_time_unknown;
-  const sdk::Column time = table[on_device ? "steady_device_ns" : "steady_host_ns"];
+  const Column time = table[on_device ? "steady_device_ns" : "steady_host_ns"];
   std::vector<int64_t> times(table.rows());
   for (size_t row = 0; row < times.size(); ++row) times[row] = time.Int(row);
   return times;
 }
 
 // The user's line that accounts for the most time, with the libraries that it calls.
-sdk::Location CostliestLine(const Timeline& timeline) {
+Location CostliestLine(const Timeline& timeline) {
   const std::vector<int64_t> times = SteadyTimes(timeline, timeline.code());
   std::vector<FrameTime> frames;
   for (size_t row = 0; row < times.size(); ++row) {
@@ -55,8 +58,8 @@ sdk::Location CostliestLine(const Timeline& timeline) {
 
 // The top-level scope with the most time. A scope's row comes after its parent's.
 std::string CostliestScope(const Timeline& timeline) {
-  const sdk::Table& scopes = timeline.scopes();
-  const sdk::Column parent = scopes["parent"];
+  const Table& scopes = timeline.scopes();
+  const Column parent = scopes["parent"];
   std::vector<int64_t> times = SteadyTimes(timeline, scopes);
   for (size_t row = times.size(); row-- > 0;) {
     if (!parent.IsNull(row)) times[parent.Int(row)] += std::exchange(times[row], 0);
@@ -67,7 +70,7 @@ std::string CostliestScope(const Timeline& timeline) {
 
 void CheckExpensiveOperations(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
-  const sdk::Table op = run.View("op");
+  const Table op = run.View("op");
   const std::vector<int64_t> times = SteadyTimes(timeline, op);
   const auto whole = static_cast<double>(std::reduce(times.begin(), times.end()));
   std::vector<size_t> rows(times.size());
@@ -95,25 +98,17 @@ void CheckExpensiveOperations(const Run& run) {
   run.Report(finding);
 }
 
-}  // namespace
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "tfprof/accelerator-utilization",
+                  .check = CheckUtilization,
+                  .views = "profile devices",
+                  .parameters = "low:percent",
+                  .values = "device busy_share ratio"});
 
-namespace checkers = proflint::checkers;
-PROFLINT_PLUGIN({.name = "tfprof/accelerator-utilization",
-                 .check = checkers::CheckUtilization,
-                 .views = "profile devices",
-                 .parameters = "low:percent",
-                 .values = "device busy_share ratio"},
-                {.name = "tfprof/expensive-operation",
-                 .check = checkers::CheckExpensiveOperations,
-                 .views = PROFLINT_TIMELINE_VIEWS " op",
-                 .parameters = "top:number",
-                 .values = "names time_share"},
-                {.name = "advise/operation",
-                 .check = checkers::AdviseOnOperations,
-                 .views = "nodes"},
-                {.name = "advise/expensive-operation",
-                 .check = checkers::AdviseOnExpensiveOperations,
-                 .views = "op scope code",
-                 .parameters = "top:number min_scope_time:duration min_frame_time:duration",
-                 .values = "place name cpu accelerator total percent indent"})
+PROFLINT_CHECKER({.name = "tfprof/expensive-operation",
+                  .check = CheckExpensiveOperations,
+                  .views = PROFLINT_TIMELINE_VIEWS " op",
+                  .parameters = "top:number",
+                  .values = "names time_share"});
+
+}  // namespace
+}  // namespace proflint::checkers::tfprof

@@ -5,10 +5,13 @@
 #include <set>
 #include <vector>
 
-#include "checkers/common/checker.h"
-#include "checkers/common/shapes.h"
+#include "proflint/detail/estimates.hpp"
+#include "proflint/sdk.hpp"
 
-namespace proflint::checkers {
+namespace proflint::checkers::transfer {
+
+using namespace sdk;
+
 namespace {
 
 bool IsUpload(Event copy) { return copy.role() == Role::kHostToDevice; }
@@ -46,7 +49,7 @@ class Sizes {
   }
 
  private:
-  sdk::Column bytes_;
+  Column bytes_;
 };
 
 // While no kernel runs. A copy beside a collective costs nothing more.
@@ -73,7 +76,7 @@ Finding DescribeCopies(const EventSet& copies, Saving saving) {
     finding.evidence.push_back({{"name", name},
                                 {"calls", CountPerStep(timeline, alike.size())},
                                 {"time_ns", timeline.PerStep(alike.TotalNs())},
-                                {"bytes", rate ? sdk::Value(bytes) : sdk::Value()},
+                                {"bytes", rate ? Value(bytes) : Value()},
                                 {"rate_bytes_per_second", rate}});
   }
   return finding;
@@ -84,7 +87,7 @@ bool AreAlreadyAsynchronous(const EventSet& copies) {
   const Timeline& timeline = copies.timeline();
   std::set<int32_t> computing;
   for (const Event kernel : timeline.Steady(Kind::kKernel)) computing.insert(kernel.track());
-  const sdk::Column memory = timeline.Column("host_memory");
+  const Column memory = timeline.Column("host_memory");
   const EventSet apart = copies.Where([&](Event copy) {
     return memory.Text(copy.id()) == "pinned" && !computing.contains(copy.track());
   });
@@ -101,7 +104,7 @@ void CheckExposedCopy(const Run& run) {
   const int64_t compute_ns =
       timeline.steady_time().length_ns() - timeline.no_compute_time().length_ns();
   saving = std::move(saving).AtMost(timeline.PerStep(compute_ns));
-  Finding finding = DescribeCopies(copies, WithinHeadroom(timeline, std::move(saving)));
+  Finding finding = DescribeCopies(copies, detail::WithinHeadroom(timeline, std::move(saving)));
   if (finding.variant == "upload" && AreAlreadyAsynchronous(copies)) finding.variant = "prefetched";
   run.Report(finding);
 }
@@ -111,7 +114,7 @@ void CheckPageableMemory(const Run& run) {
   const EventSet copies = SteadyCopies(timeline);
   if (copies.empty()) return;
   const Sizes sizes(timeline);
-  const sdk::Column memory = timeline.Column("host_memory");
+  const Column memory = timeline.Column("host_memory");
   const int64_t min_size = run.Bytes("min_size");
   const auto large = [&](std::string_view kind, bool upload) {
     return copies.Where([&](Event copy) {
@@ -127,7 +130,7 @@ void CheckPageableMemory(const Run& run) {
     Saving saving = AllOf(timeline, ExposedCopyTime(pageable));
     saving = slow && fast ? std::move(saving).Times(1 - *slow / *fast)
                           : std::move(saving).Times(run.Share("gain")).Assumed();
-    Finding finding = DescribeCopies(pageable, WithinHeadroom(timeline, std::move(saving)));
+    Finding finding = DescribeCopies(pageable, detail::WithinHeadroom(timeline, std::move(saving)));
     finding.subject = finding.variant;
     if (!fast) finding.variant += "_assumed";
     AddValues(finding, {{"rate_bytes", slow}, {"pinned_rate_bytes", fast}});
@@ -194,25 +197,28 @@ void CheckHostBuiltTensor(const Run& run) {
   run.Report(Describe(made, Exposed(made | EventSet(timeline, std::move(others)))));
 }
 
-}  // namespace
-}  // namespace proflint::checkers
+PROFLINT_CHECKER({.name = "transfer/exposed-copy",
+                  .check = CheckExposedCopy,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_share:percent",
+                  .values = "calls time_ns time_share"});
 
-PROFLINT_PLUGIN({.name = "transfer/exposed-copy",
-                 .check = proflint::checkers::CheckExposedCopy,
-                 .views = proflint::checkers::kTimelineViews,
-                 .parameters = "min_share:percent",
-                 .values = "calls time_ns time_share"},
-                {.name = "transfer/pageable-memory",
-                 .check = proflint::checkers::CheckPageableMemory,
-                 .views = proflint::checkers::kTimelineViews,
-                 .parameters = "min_size:bytes gain:percent",
-                 .values = "calls time_ns time_share rate_bytes pinned_rate_bytes"},
-                {.name = "transfer/many-small-copies",
-                 .check = proflint::checkers::CheckManySmallCopies,
-                 .views = proflint::checkers::kTimelineViews,
-                 .parameters = "max_size:bytes min_copies:number",
-                 .values = "calls time_ns time_share"},
-                {.name = "transfer/host-built-tensor",
-                 .check = proflint::checkers::CheckHostBuiltTensor,
-                 .views = proflint::checkers::kTimelineViews,
-                 .values = "calls time_ns time_share"})
+PROFLINT_CHECKER({.name = "transfer/pageable-memory",
+                  .check = CheckPageableMemory,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "min_size:bytes gain:percent",
+                  .values = "calls time_ns time_share rate_bytes pinned_rate_bytes"});
+
+PROFLINT_CHECKER({.name = "transfer/many-small-copies",
+                  .check = CheckManySmallCopies,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .parameters = "max_size:bytes min_copies:number",
+                  .values = "calls time_ns time_share"});
+
+PROFLINT_CHECKER({.name = "transfer/host-built-tensor",
+                  .check = CheckHostBuiltTensor,
+                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .values = "calls time_ns time_share"});
+
+}  // namespace
+}  // namespace proflint::checkers::transfer

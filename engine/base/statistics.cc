@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "proflint/statistics.hpp"
+
 namespace proflint {
 
 double Mean(std::span<const double> values) {
@@ -11,12 +13,7 @@ double Mean(std::span<const double> values) {
 }
 
 double Percentile(std::vector<double> values, double share) {
-  if (values.empty()) return 0;
-  const double place = share * static_cast<double>(values.size() - 1);
-  const auto below = values.begin() + static_cast<ptrdiff_t>(place);
-  std::nth_element(values.begin(), below, values.end());
-  if (below + 1 == values.end()) return *below;
-  return std::lerp(*below, *std::min_element(below + 1, values.end()), place - std::floor(place));
+  return sdk::Percentile(std::move(values), share);
 }
 
 double LeastMean(std::vector<double> values) {

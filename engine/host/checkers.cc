@@ -84,8 +84,9 @@ void Checkers::Add(Plugin plugin) {
                   fmt::format("the checker {} is already registered by {}", checker.name,
                               other != places_.end() ? other->second.plugin->path : plugin.path));
   }
-  plugin.digest = plugin.library.source_digest;
-  if (plugin.digest.empty()) plugin.digest = DigestOfFile(plugin.path);
+  if (plugin.library.digests.empty()) {
+    plugin.library.digests.assign(plugin.library.checkers.size(), DigestOfFile(plugin.path));
+  }
   const Plugin& added = plugins_.emplace_back(std::move(plugin));
   for (size_t index = 0; index < added.library.checkers.size(); ++index) {
     places_[added.library.checkers[index].name] = {&added, index};
@@ -117,7 +118,8 @@ bool Checkers::IsThirdParty(const std::string& name) const {
 
 std::string_view Checkers::DigestOf(const std::string& name) const {
   const auto found = places_.find(name);
-  return found != places_.end() ? found->second.plugin->digest : std::string_view();
+  if (found == places_.end()) return {};
+  return found->second.plugin->library.digests[found->second.index];
 }
 
 std::vector<Outcome> Checkers::Run(std::span<const Rule* const> rules, const TableSource& tables,

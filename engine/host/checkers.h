@@ -16,8 +16,8 @@
 
 namespace proflint {
 
-// The checkers of all plugins. Built-in plugins run in this process; the code of any other runs
-// only in a child.
+// The checkers of all plugins. The built-in plugin runs in this process. Any other runs only in
+// a child of its own, so no two plugins share an object.
 class Checkers {
  public:
   void SetLimits(const CheckerLimits& limits) { limits_ = limits; }
@@ -30,8 +30,8 @@ class Checkers {
   const CheckerInfo* Find(const std::string& name) const;
   std::vector<std::string> Names() const;
   bool IsThirdParty(const std::string& name) const;
-  // Changes with the checker's code: the sources of a built-in plugin, or the file of any other.
-  // Empty if no plugin has it.
+  // Changes with the checker's code: the sources of a built-in one's family, or the file of any
+  // other. Empty if no plugin has it.
   std::string_view DigestOf(const std::string& name) const;
 
   // One outcome for each rule, whose checker must exist. If any is a third party's, no other
@@ -44,7 +44,6 @@ class Checkers {
     std::string path;
     PluginLibrary library;  // With no entries if it is a third party's.
     bool third_party = false;
-    std::string digest;
   };
   struct Place {
     const Plugin* plugin;

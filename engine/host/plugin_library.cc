@@ -79,10 +79,11 @@ absl::StatusOr<PluginLibrary> LoadPluginLibrary(const std::string& path) {
                     plugin.abi_version, PROFLINT_ABI_VERSION));
   }
   PluginLibrary library;
-  if (code.has(kDigest)) library.source_digest = code.get<const char*()>(kDigest)();
   for (const proflint_checker* checker : std::span(plugin.checkers, plugin.checker_count)) {
     library.entries.push_back(ReadSized(*checker));
     ASSIGN_OR_RETURN(library.checkers.emplace_back(), Describe(library.entries.back()));
+    if (!code.has(kDigest)) continue;
+    library.digests.emplace_back(code.get<const char*(const char*)>(kDigest)(checker->name));
   }
   return library;
 }
@@ -104,7 +105,8 @@ absl::StatusOr<Installation> FindInstallation() {
   for (const fs::path& root : roots) {
     if (fs::is_directory(root / PROFLINT_RULE_DIR, error) &&
         fs::is_directory(root / PROFLINT_CHECKER_DIR, error)) {
-      return Installation{root, root / PROFLINT_RULE_DIR, root / PROFLINT_CHECKER_DIR};
+      return Installation{root, root / PROFLINT_RULE_DIR,
+                          root / PROFLINT_CHECKER_DIR / "builtin.so"};
     }
   }
   return ErrorWithHelp(fmt::format("the built-in rules are not in {}, nor their checkers in {}",

@@ -27,17 +27,17 @@ struct CheckerInfo {
 struct PluginLibrary {
   std::vector<CheckerInfo> checkers;
   std::vector<proflint_checker> entries;  // One for each of `checkers`.
-  std::string source_digest;              // Only the built-in plugins state one.
+  std::vector<std::string> digests;       // Likewise; only the built-in plugin states them.
 };
 
 // Runs the plugin's code. Errors do not name the file.
 absl::StatusOr<PluginLibrary> LoadPluginLibrary(const std::string& path);
 
-// The folders of the installation that this code is part of.
+// The parts of the installation that this code is part of.
 struct Installation {
   std::string root;
   std::string rules;
-  std::string checkers;
+  std::string checkers;  // The built-in plugin.
 };
 absl::StatusOr<Installation> FindInstallation();
 

@@ -104,13 +104,13 @@ def test_a_built_in_checker_is_known_by_its_sources_and_not_its_bytes(proflint):
     for part in ("bin", "lib/proflint", "share/proflint"):
         shutil.copytree(proflint.binary.parents[1] / part, copy / part)
     other = Proflint(copy / "bin/proflint", proflint.folder)
-    plugin = copy / "lib/proflint/checkers/input.so"
+    plugin = copy / "lib/proflint/checkers/builtin.so"
     built = plugin.read_bytes()
 
     plugin.write_bytes(built + b"another compiler")
     assert "input/no-workers" not in skipped(other.check("old.snapshot"))
 
-    [digest] = re.findall(rb"\b[0-9a-f]{64}\b", built)
+    [digest] = re.findall(rb"\binput=([0-9a-f]{64})\b", built)
     plugin.write_bytes(built.replace(digest, digest[::-1]))
     report = other.check("old.snapshot")
     changed = [id for id, why in skipped(report).items() if "changed" in why]

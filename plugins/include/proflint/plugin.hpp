@@ -237,9 +237,9 @@ class Run {
   // words that `needs` takes.
   void Skip(const char* reason) const { host_->skip(run_, reason); }
 
-  // The one T that all rules on this rank share under `key`. The first to ask builds it as T(run).
-  // T may keep tables and columns, but not the run; nor may it depend on the rule's parameters.
-  // Rules read it from several threads at once.
+  // The one T that the plugin's rules share on this rank under `key`. The first to ask builds it as
+  // T(run). T may keep tables and columns, but not the run; nor may it depend on the rule's
+  // parameters. Rules read it from several threads at once.
   template <typename T>
   const T& Shared(const char* key) const {
     struct Request {
@@ -287,10 +287,29 @@ struct Checker {
   const char* values = nullptr;
 };
 
+namespace impl {
+
+// What PROFLINT_CHECKER leaves behind: a list that is complete once the plugin has been loaded.
+// Hidden, so that no two plugins come to share it.
+struct [[gnu::visibility("hidden")]] Declared {
+  Declared(const Checker& declared, const char* declared_in) noexcept
+      : checker(declared), file(declared_in), previous(std::exchange(last, this)) {}
+
+  static inline const Declared* last = nullptr;
+  Checker checker;
+  const char* file;
+  const Declared* previous;
+};
+
+}  // namespace impl
+
 // What PROFLINT_PLUGIN hands to the host.
 class Plugin {
  public:
   Plugin(std::initializer_list<Checker> checkers) : checkers_(checkers) {
+    for (const auto* each = impl::Declared::last; each != nullptr; each = each->previous) {
+      checkers_.push_back(each->checker);
+    }
     described_.reserve(checkers_.size());
     for (const Checker& each : checkers_) {
       described_.push_back({sizeof(proflint_checker), each.name, Check, &each, each.views,
@@ -325,7 +344,16 @@ class Plugin {
 
 }  // namespace proflint::sdk
 
-// Registers a plugin's checkers. Use it once in a plugin, outside any namespace.
+// Declares a checker beside its code, in any file or namespace of a plugin:
+// `PROFLINT_CHECKER({.name = "acme/slow-op", .check = CheckSlowOp});`
+#define PROFLINT_CHECKER(...)                                                               \
+  static const ::proflint::sdk::impl::Declared PROFLINT_IMPL_NAME(__COUNTER__)(__VA_ARGS__, \
+                                                                               __FILE__)
+#define PROFLINT_IMPL_NAME(number) PROFLINT_IMPL_JOIN(proflint_checker_, number)
+#define PROFLINT_IMPL_JOIN(a, b) a##b
+
+// Makes a plugin of the checkers given, if any, and of all that PROFLINT_CHECKER declares. Use it
+// once in a plugin, outside any namespace.
 #define PROFLINT_PLUGIN(...)                                 \
   extern "C" const proflint_plugin* proflint_plugin_main() { \
     static const proflint::sdk::Plugin plugin{__VA_ARGS__};  \

@@ -1,1 +1,0 @@
-proflint_checker(budget)

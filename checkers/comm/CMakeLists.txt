@@ -1,1 +1,0 @@
-proflint_checker(comm DEPS proflint_checkers_common)

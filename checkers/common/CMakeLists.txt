@@ -1,1 +1,0 @@
-proflint_library(checkers_common DEPS proflint::plugin)

@@ -1,1 +1,0 @@
-proflint_checker(compile DEPS proflint_checkers_common)

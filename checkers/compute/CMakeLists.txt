@@ -1,1 +1,0 @@
-proflint_checker(compute DEPS proflint_checkers_common)

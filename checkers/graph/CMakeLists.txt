@@ -1,1 +1,0 @@
-proflint_checker(graph DEPS proflint_checkers_common)

@@ -1,1 +1,0 @@
-proflint_checker(host DEPS proflint_checkers_common)

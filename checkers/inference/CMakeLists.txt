@@ -1,1 +1,0 @@
-proflint_checker(inference DEPS proflint_checkers_common)

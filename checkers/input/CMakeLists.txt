@@ -1,1 +1,0 @@
-proflint_checker(input DEPS proflint_checkers_common)

@@ -1,1 +1,0 @@
-proflint_checker(launch DEPS proflint_checkers_common)

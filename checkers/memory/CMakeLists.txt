@@ -1,1 +1,0 @@
-proflint_checker(memory DEPS proflint_checkers_common)

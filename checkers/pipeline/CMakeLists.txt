@@ -1,1 +1,0 @@
-proflint_checker(pipeline DEPS proflint_checkers_common)

@@ -1,1 +1,0 @@
-proflint_checker(precision DEPS proflint_checkers_common)

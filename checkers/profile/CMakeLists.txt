@@ -1,1 +1,0 @@
-proflint_checker(profile DEPS proflint_checkers_common)

@@ -1,1 +1,0 @@
-proflint_checker(steps DEPS proflint_checkers_common)

@@ -1,1 +1,0 @@
-proflint_checker(sync DEPS proflint_checkers_common)

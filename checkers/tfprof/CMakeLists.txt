@@ -1,1 +1,0 @@
-proflint_checker(tfprof DEPS proflint_checkers_common)

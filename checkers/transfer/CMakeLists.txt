@@ -1,1 +1,0 @@
-proflint_checker(transfer DEPS proflint_checkers_common)

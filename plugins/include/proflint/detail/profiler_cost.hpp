@@ -1,0 +1,52 @@
+// Not offered to plugins: any release may change or remove this file.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "proflint/savings.hpp"
+
+namespace proflint::sdk::detail {
+
+// An estimate of what recording the host's events that start within `time` cost, with the
+// profiler's own events. A sum, not for each step.
+int64_t ProfilerCostNs(const Timeline& timeline, const Intervals& time);
+// For host time that the profiler has stretched.
+Saving LessProfilerCost(const Timeline& timeline, Saving saving);
+
+// What recording one event costs, as measured with PyTorch on a small model.
+inline constexpr int64_t kOpCostNs = 400;
+inline constexpr int64_t kOpWithShapesCostNs = 650;
+inline constexpr int64_t kPythonCallCostNs = 250;
+
+inline int64_t ProfilerCostNs(const Timeline& timeline, const Intervals& time) {
+  if (time.empty()) return 0;
+  const Facts& facts = timeline.facts();
+  const int64_t op_cost_ns = facts.has_shapes ? kOpWithShapesCostNs : kOpCostNs;
+  int64_t cost_ns = 0;
+  for (const Timeline::Lane& lane : timeline.lanes()) {
+    if (lane.device || lane.background || (!lane.python && facts.format != "pytorch")) continue;
+    const Interval span = {timeline[lane.begin].start_ns() - 1,
+                           timeline[lane.end - 1].start_ns() + 1};
+    // An event is recorded just before it starts, so one at the very end counts.
+    EventId id = lane.begin;
+    for (const Interval& part : time.Touching(span)) {
+      while (id < lane.end && timeline[id].start_ns() < part.start_ns) ++id;
+      for (; id < lane.end && timeline[id].start_ns() <= part.end_ns; ++id) {
+        cost_ns += lane.python ? kPythonCallCostNs : op_cost_ns;
+      }
+    }
+  }
+  cost_ns += (timeline.profiler_time() & time).length_ns();
+  return std::min(cost_ns, time.length_ns());
+}
+
+inline Saving LessProfilerCost(const Timeline& timeline, Saving saving) {
+  const int64_t claimed_ns = saving.claims.length_ns();
+  if (claimed_ns == 0) return saving;
+  const auto cost_ns = static_cast<double>(ProfilerCostNs(timeline, saving.claims));
+  return std::move(saving).Times(1 - cost_ns / static_cast<double>(claimed_ns));
+}
+
+}  // namespace proflint::sdk::detail
