@@ -4,7 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "proflint/detail/causes.hpp"
 #include "proflint/detail/estimates.hpp"
 #include "proflint/sdk.hpp"
 
@@ -19,9 +18,9 @@ Collectives::Collectives(const Run& run)
       all_(timeline_) {
   if (timeline_.facts().world_size == 1 || !timeline_.Has(Role::kCollective)) return;
   all_ = timeline_.Steady(Role::kCollective).Outermost();
-  const char* compute = timeline_.facts().has_device ? "device_compute" : "host_compute";
-  exposed_ = detail::TimeOfCause(run, "collective", timeline_.steady_time());
-  computing_ = detail::TimeOfCause(run, compute, timeline_.steady_time());
+  const Cause compute = timeline_.facts().has_device ? Cause::kDeviceCompute : Cause::kHostCompute;
+  exposed_ = TimeOfCause(run, Cause::kCollective, timeline_.steady_time());
+  computing_ = TimeOfCause(run, compute, timeline_.steady_time());
 }
 
 std::optional<int64_t> Collectives::Bytes(Event transfer) const {

@@ -9,6 +9,7 @@
 
 #include "checkers/comm/rank_difference.h"
 #include "checkers/comm/waits.h"
+#include "proflint/detail/list_in_words.hpp"
 #include "proflint/sdk.hpp"
 
 namespace proflint::checkers::comm {
@@ -72,7 +73,7 @@ std::string Who(const std::vector<Lateness>& stragglers) {
   std::vector<std::string> ranks;
   ranks.reserve(stragglers.size());
   for (const Lateness& each : stragglers) ranks.push_back(std::to_string(each.rank));
-  return (ranks.size() == 1 ? "rank " : "ranks ") + ListInWords(ranks);
+  return (ranks.size() == 1 ? "rank " : "ranks ") + detail::ListInWords(ranks);
 }
 
 size_t Largest(const Waits::Excess& excess) {

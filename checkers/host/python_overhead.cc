@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "checkers/host/idle_time.h"
-#include "proflint/detail/causes.hpp"
 #include "proflint/detail/launches.hpp"
 #include "proflint/detail/profiler_cost.hpp"
 #include "proflint/sdk.hpp"
@@ -24,7 +23,7 @@ int64_t OtherNs(const Table& steps) {
 // The cause `other`, less the waits and the framework's dispatch that it also holds.
 Intervals OutsideOperators(const Run& run, const Timeline& timeline) {
   using enum Role;
-  Intervals time = detail::TimeOfCause(run, "other", JudgedTime(timeline)) & timeline.idle_time();
+  Intervals time = TimeOfCause(run, Cause::kOther, JudgedTime(timeline)) & timeline.idle_time();
   if (timeline.facts().has_device) time = StarvedTime(run, time);
   return time - timeline.ForegroundTime(
                     {kSync, kWrapper, kAllocate, kFree, kCompiledCall, kEagerDispatch});

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "checkers/host/host.h"
-#include "proflint/detail/causes.hpp"
 #include "proflint/detail/estimates.hpp"
 #include "proflint/sdk.hpp"
 
@@ -18,7 +17,7 @@ namespace {
 // Work that leaves no event still leaves a silence. With none worth a note, nothing is missed.
 bool HasSilences(const Run& run, int64_t dur_ns) {
   const Timeline& timeline = Timeline::Of(run);
-  const Intervals silences = detail::TimeOfCause(run, "other", timeline.steady_time(), dur_ns);
+  const Intervals silences = TimeOfCause(run, Cause::kOther, timeline.steady_time(), dur_ns);
   return timeline.Share(silences) >= 0.01;
 }
 
@@ -174,7 +173,7 @@ void CheckAnomalyDetection(const Run& run) {
     time = time | detail::WorkTime(all);
   } else if (timeline.facts().framework == "jax") {
     // A check first waits for the step's own work.
-    time = detail::TimeOfCause(run, "other", time);
+    time = TimeOfCause(run, Cause::kOther, time);
   }
   Finding finding = Describe(all, AllOf(timeline, std::move(time)));
   AddValues(finding, {{"checks", CountPerStep(timeline, checks)}});

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "checkers/inference/checks.h"
+#include "proflint/detail/list_in_words.hpp"
 #include "proflint/sdk.hpp"
 
 namespace proflint::checkers::inference {
@@ -16,7 +17,7 @@ EventSet NodeCalls(const Timeline& timeline) {
 std::string ListTypes(const EventSet& calls) {
   std::vector<std::string> types;
   for (Group& group : GroupByName(calls)) types.push_back(std::move(group.key));
-  return ListInWords(types);
+  return detail::ListInWords(types);
 }
 
 // The profile does not say how many cores are free, so no saving is claimed.

@@ -5,7 +5,6 @@
 #include <cstdlib>
 #include <set>
 
-#include "proflint/detail/causes.hpp"
 #include "proflint/detail/compute.hpp"
 #include "proflint/sdk.hpp"
 
@@ -190,7 +189,7 @@ void CheckOutlier(const Run& run) {
 
   std::vector<Interval> windows;
   for (const size_t row : slow) windows.push_back(timeline.steps()[row].time);
-  Intervals claims = detail::TimeOfCause(run, cause, Intervals(std::move(windows)));
+  Intervals claims = TimeOfCause(run, Named<Cause>(cause), Intervals(std::move(windows)));
   // A compiled call that merely took longer waited for its threads, as did a run that it queued.
   const EventSet queued =
       timeline.Steady(Role::kWrapper).Where([](Event range) { return range.name() == "Pending"; });

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/base/statistics.h"
 #include "engine/model/intervals.h"
 #include "engine/sql/budget.h"
 #include "engine/sql/extensions.h"
@@ -54,10 +55,7 @@ Interval IntervalOf(sqlite3_value** values) {
 
 void OverlapOfTwo(sqlite3_context* context, int count, sqlite3_value** values) {
   if (AnyNull(count, values)) return;
-  const Interval a = IntervalOf(values);
-  const Interval b = IntervalOf(values + 2);
-  const int64_t shared = std::min(a.end_ns, b.end_ns) - std::max(a.start_ns, b.start_ns);
-  sqlite3_result_int64(context, std::max<int64_t>(shared, 0));
+  sqlite3_result_int64(context, Common(IntervalOf(values), IntervalOf(values + 2)).dur_ns());
 }
 
 // What an aggregate has gathered for one group, counted against the query's memory.
@@ -101,12 +99,7 @@ void AddNumber(sqlite3_context* context, int count, sqlite3_value** values) {
 void FinishPercentile(sqlite3_context* context) {
   const auto numbers = Gathered<double>::Take(context);
   if (!numbers) return;
-  std::vector<double>& items = numbers->items;
-  const double place = numbers->percent / 100 * static_cast<double>(items.size() - 1);
-  const auto low = items.begin() + static_cast<ptrdiff_t>(place);
-  std::nth_element(items.begin(), low, items.end());
-  const double high = low + 1 == items.end() ? *low : *std::min_element(low + 1, items.end());
-  sqlite3_result_double(context, std::lerp(*low, high, place - std::floor(place)));
+  sqlite3_result_double(context, Percentile(numbers->items, numbers->percent / 100));
 }
 
 // Welford's running sums, which SQLite zeroes.

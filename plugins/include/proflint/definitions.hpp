@@ -9,7 +9,9 @@
 
 #include "proflint/impl/events.hpp"
 #include "proflint/impl/findings.hpp"
+#include "proflint/impl/groups.hpp"
 #include "proflint/impl/intervals.hpp"
+#include "proflint/impl/locations.hpp"
 #include "proflint/impl/savings.hpp"
 #include "proflint/impl/shapes.hpp"
 #include "proflint/impl/timeline.hpp"

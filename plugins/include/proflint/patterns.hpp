@@ -29,4 +29,14 @@ inline bool Matches(std::string_view name, Patterns patterns) {
                      [name](std::string_view pattern) { return Matches(name, pattern); });
 }
 
+// Whether a cell of a `tags` column has the tag.
+inline bool HasTag(std::string_view tags, std::string_view tag) {
+  while (!tags.empty()) {
+    const std::string_view word = tags.substr(0, tags.find(' '));
+    if (word == tag) return true;
+    tags.remove_prefix(std::min(word.size() + 1, tags.size()));
+  }
+  return false;
+}
+
 }  // namespace proflint::sdk

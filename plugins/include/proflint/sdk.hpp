@@ -10,9 +10,12 @@
 //   }
 #pragma once
 
+#include "proflint/causes.hpp"
 #include "proflint/events.hpp"
 #include "proflint/findings.hpp"
+#include "proflint/groups.hpp"
 #include "proflint/intervals.hpp"
+#include "proflint/locations.hpp"
 #include "proflint/patterns.hpp"
 #include "proflint/plugin.hpp"
 #include "proflint/savings.hpp"
