@@ -10,7 +10,8 @@ include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-proflint_add_subdirectories(proto engine/* plugins checkers rules tools/proflint packaging)
+proflint_add_subdirectories(proto engine/* plugins checkers rules tools/compile_yaml tools/proflint
+  packaging)
 include(cmake/Install.cmake)
 if(PROFLINT_TESTS)
   proflint_add_subdirectories(tests tests/fuzz tools/bench)

@@ -54,7 +54,7 @@ proflint_require_module(edit libedit libedit-dev libedit)
 proflint_require_module(isal libisal libisal-dev isa-l)
 proflint_require_module(re2 re2 libre2-dev re2)
 proflint_require_module(sqlite sqlite3 libsqlite3-dev libsqlite)
-proflint_require_module(yaml yaml-0.1 libyaml-dev yaml)
+proflint_require_module(yaml yaml-cpp libyaml-cpp-dev yaml-cpp)
 proflint_require_module(zstd libzstd libzstd-dev zstd)
 
 if(missing_debian)

@@ -28,3 +28,13 @@ function(proflint_library name)
     target_compile_options(proflint_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
 endfunction()
+
+# Gives TARGET the function FUNCTION of engine/io/compiled_yaml.h, from these files of the project.
+function(proflint_compile_yaml target function)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cc)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE files)
+  add_custom_command(OUTPUT ${source} COMMAND compile_yaml ${source} ${function} ${ARGN}
+    DEPENDS compile_yaml ${files} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
+  target_sources(${target} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

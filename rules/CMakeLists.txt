@@ -1,16 +1,7 @@
-# Lays the built-in packs, and the profiles that their cases read, out as an installation has them.
-file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
-list(REMOVE_ITEM files CMakeLists.txt)
-list(FILTER files EXCLUDE REGEX "^names/")  # They are compiled in.
+# The packs and names are compiled into the engine. This lays the rest out as an installation has it.
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cases/* *.json)
 
 set(folder ${PROJECT_BINARY_DIR}/${PROFLINT_RULE_DIR})
-file(GLOB_RECURSE stale RELATIVE ${folder} ${folder}/*)
-foreach(file IN LISTS stale)
-  if(NOT file IN_LIST files)
-    file(REMOVE ${folder}/${file})
-  endif()
-endforeach()
-
 foreach(file IN LISTS files)
   add_custom_command(OUTPUT ${folder}/${file} DEPENDS ${file} COMMENT "Copying rules/${file}"
     COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${folder}/${file})
@@ -18,5 +9,5 @@ foreach(file IN LISTS files)
 endforeach()
 add_custom_target(rules ALL DEPENDS ${copies})
 
-install(DIRECTORY ./ DESTINATION ${PROFLINT_RULE_DIR}
-  PATTERN CMakeLists.txt EXCLUDE PATTERN names EXCLUDE)
+install(DIRECTORY cases DESTINATION ${PROFLINT_RULE_DIR})
+install(FILES proflint.schema.json DESTINATION ${PROFLINT_RULE_DIR})

@@ -11,6 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/io/compiled_yaml.h"
 #include "engine/rules/rule_folders.h"
 
 namespace proflint {
@@ -50,8 +51,8 @@ absl::StatusOr<std::unique_ptr<RuleBook>> RuleBook::Load(const AdvisorOptions& o
   std::unique_ptr<RuleBook> book(new RuleBook());
   RETURN_IF_ERROR(book->ReadConfig(options));
   RETURN_IF_ERROR(book->ReadTeamRules(options));
-  RETURN_IF_ERROR(book->ReadBuiltInRules(installation.rules, purpose));
-  if (purpose != Purpose::kAdvise) RETURN_IF_ERROR(book->ReadBuiltInCases());
+  RETURN_IF_ERROR(book->ReadBuiltInRules(purpose));
+  if (purpose != Purpose::kAdvise) RETURN_IF_ERROR(book->ReadBuiltInCases(installation.rules));
   if (purpose != Purpose::kTest) RETURN_IF_ERROR(book->ApplyOverrides(options));
   RETURN_IF_ERROR(book->Select(options));
   book->LoadPlugins(options, installation.checkers);
@@ -136,9 +137,9 @@ absl::Status RuleBook::ReadPack(const std::string& path, bool given) {
   return ErrorWithHelp(path + ": the folder has no .yaml file of rules", "");
 }
 
-absl::Status RuleBook::ReadBuiltInRules(const std::string& folder, Purpose purpose) {
-  for (const std::string& path : FilesAt(folder, ".yaml")) {
-    ASSIGN_OR_RETURN(files_.emplace_back(), ReadYaml(path));
+absl::Status RuleBook::ReadBuiltInRules(Purpose purpose) {
+  for (const CompiledYaml& pack : BuiltInPacks()) {
+    files_.push_back(ToYamlFile(pack));
     ASSIGN_OR_RETURN(std::vector<Rule> rules, ParseRuleFile(*files_.back()));
     for (Rule& rule : rules) {
       rule.built_in = true;
@@ -146,7 +147,7 @@ absl::Status RuleBook::ReadBuiltInRules(const std::string& folder, Purpose purpo
       if (added) continue;
       Rule& other = place->second;
       if (purpose != Purpose::kAdvise && !other.built_in &&
-          fs::path(other.node->file->path).filename() == fs::path(path).filename()) {
+          fs::path(other.node->file->path).filename() == fs::path(pack.path).filename()) {
         other.built_in = true;
         continue;
       }
@@ -159,12 +160,13 @@ absl::Status RuleBook::ReadBuiltInRules(const std::string& folder, Purpose purpo
 }
 
 // They lie apart from their rules, so that `check` need not parse them.
-absl::Status RuleBook::ReadBuiltInCases() {
+absl::Status RuleBook::ReadBuiltInCases(const fs::path& installed) {
   std::map<fs::path, std::vector<Rule*>> rules_by_file;
   for (auto& [id, rule] : rules_) {
+    if (!rule.built_in) continue;
     const fs::path pack = rule.node->file->path;
-    if (rule.built_in)
-      rules_by_file[pack.parent_path() / "cases" / pack.filename()].push_back(&rule);
+    const fs::path folder = IsGiven(rule) ? pack.parent_path() : installed;
+    rules_by_file[folder / "cases" / pack.filename()].push_back(&rule);
   }
   for (const auto& [path, rules] : rules_by_file) {
     ASSIGN_OR_RETURN(files_.emplace_back(), ReadYaml(path));

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <set>
@@ -66,8 +67,8 @@ class RuleBook {
 
   absl::Status ReadConfig(const AdvisorOptions& options);
   absl::Status ReadTeamRules(const AdvisorOptions& options);
-  absl::Status ReadBuiltInRules(const std::string& folder, Purpose purpose);
-  absl::Status ReadBuiltInCases();
+  absl::Status ReadBuiltInRules(Purpose purpose);
+  absl::Status ReadBuiltInCases(const std::filesystem::path& installed);
   absl::Status ReadPack(const std::string& path, bool given);
   absl::Status Add(std::vector<Rule> rules);
   void LoadPlugins(const AdvisorOptions& options, const std::string& built_in_folder);

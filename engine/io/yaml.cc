@@ -20,7 +20,7 @@ class Cursor {
   char peek() const { return text_[at_]; }
   void Advance() {
     const char passed = text_[at_++];
-    if (passed == '\n' || (passed == '\r' && (ended() || peek() != '\n'))) {
+    if (passed == '\n') {
       ++line;
       column = 1;
     } else if (ended() || (peek() & 0xC0) != 0x80) {

@@ -47,7 +47,7 @@ struct YamlNode {
 
 struct YamlFile {
   std::string path;
-  std::string text;  // As UTF-8.
+  std::string text;  // As UTF-8, with \n for each line end.
   std::deque<YamlNode> nodes;
   std::vector<const YamlNode*> documents;  // Empty ones are left out.
 };

@@ -1,15 +1,20 @@
-// Bytes to YamlNodes, through libyaml's events.
+// Bytes to YamlNodes, through yaml-cpp's events. Its own nodes would lose duplicate keys.
 
 #include <fmt/core.h>
-#include <yaml.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <map>
+#include <sstream>
 #include <unordered_set>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/io/encoding.h"
@@ -25,30 +30,89 @@ constexpr size_t kNodeWeight = 32;
 constexpr size_t kMaxDepth = 50;
 constexpr size_t kMaxKeys = 2000;  // Of one map, which is searched from its start.
 
-std::string_view AsText(const yaml_char_t* text) {
-  return text != nullptr ? reinterpret_cast<const char*>(text) : "";
-}
-
-class TreeBuilder {
+// Gives nodes their places. yaml-cpp counts bytes, and an editor characters.
+class Places {
  public:
-  explicit TreeBuilder(YamlFile& file) : file_(file) {}
+  explicit Places(const YamlFile& file) : file_(file) {}
 
-  absl::Status Take(const yaml_event_t& event) {
-    switch (event.type) {
-      case YAML_SCALAR_EVENT:
-        return TakeScalar(event);
-      case YAML_ALIAS_EVENT:
-        return TakeAlias(event);
-      case YAML_SEQUENCE_START_EVENT:
-        return Open(event, YamlNode::Kind::kList, AsText(event.data.sequence_start.anchor));
-      case YAML_MAPPING_START_EVENT:
-        return Open(event, YamlNode::Kind::kMap, AsText(event.data.mapping_start.anchor));
-      case YAML_SEQUENCE_END_EVENT:
-      case YAML_MAPPING_END_EVENT:
-        return Close();
-      default:
-        return absl::OkStatus();
+  // Quick for offsets that come in order.
+  YamlNode At(size_t offset) {
+    offset = std::min(offset, file_.text.size());
+    if (offset < offset_) offset_ = 0, line_ = column_ = 1;
+    for (; offset_ < offset; ++offset_) {
+      const char passed = file_.text[offset_];
+      if (passed == '\n') ++line_, column_ = 0;
+      column_ += (passed & 0xC0) != 0x80;
     }
+    return {.line = line_, .column = column_, .file = &file_};
+  }
+
+ private:
+  const YamlFile& file_;
+  size_t offset_ = 0;
+  int line_ = 1, column_ = 1;
+};
+
+// Throws the absl::Status of the first mistake, as that is the only way to stop the parser.
+class TreeBuilder final : public YAML::EventHandler {
+ public:
+  explicit TreeBuilder(YamlFile& file) : file_(file), places_(file) {}
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // At a stray comma the parser would give empty documents for ever.
+    if (std::exchange(document_start_, mark.pos) != mark.pos) return;
+    throw YAML::ParserException(mark, "unexpected character");
+  }
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    // An empty value is marked at whatever follows it, so it is placed at its key.
+    YamlNode& node = NewNode(mark);
+    const YamlNode* parent = open_.empty() ? nullptr : open_.back().tree.node;
+    if (parent != nullptr && parent->kind == YamlNode::Kind::kMap &&
+        parent->items.size() % 2 == 1) {
+      node.line = parent->items.back()->line;
+      node.column = parent->items.back()->column;
+    }
+    weight_ += kNodeWeight;
+    Attach({&node}, anchor);
+  }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& text) override {
+    YamlNode& node = NewNode(mark);
+    node.text = ToValidUtf8(text);
+    if (text.find('\0') != std::string::npos) throw node.Error("the text has a zero byte");
+    if (tag != "?") {
+      const char sign = file_.text[std::min<size_t>(mark.pos, file_.text.size())];
+      node.style = sign == '|' || sign == '>' ? YamlNode::Style::kBlock : YamlNode::Style::kQuoted;
+    }
+    weight_ += kNodeWeight + text.size();
+    Attach({&node, kNodeWeight + text.size()}, anchor);
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) throw NewNode(mark).Error("an alias lies inside its own anchor");
+    weight_ += found->second.weight;
+    if (weight_ > kMaxWeight || open_.size() + found->second.depth > kMaxDepth) {
+      throw NewNode(mark).Error("aliases expand to far more than any rule file needs");
+    }
+    Attach(found->second, YAML::NullAnchor);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value) override {
+    Open(mark, YamlNode::Kind::kList, anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value) override {
+    Open(mark, YamlNode::Kind::kMap, anchor);
+  }
+  void OnSequenceEnd() override { Close(); }
+  void OnMapEnd() override {
+    if (absl::Status paired = Pair(*open_.back().tree.node); !paired.ok()) throw std::move(paired);
+    Close();
   }
 
  private:
@@ -59,73 +123,39 @@ class TreeBuilder {
   };
   struct OpenTree {
     Tree tree;
-    std::string anchor;
+    YAML::anchor_t anchor;
   };
 
-  YamlNode& NewNode(const yaml_event_t& event) {
-    YamlNode& node = file_.nodes.emplace_back();
-    node.line = static_cast<int>(event.start_mark.line) + 1;
-    node.column = static_cast<int>(event.start_mark.column) + 1;
-    node.file = &file_;
-    return node;
+  YamlNode& NewNode(const YAML::Mark& mark) {
+    return file_.nodes.emplace_back(places_.At(mark.pos));
   }
 
-  absl::Status TakeScalar(const yaml_event_t& event) {
-    const auto& scalar = event.data.scalar;
-    YamlNode& node = NewNode(event);
-    node.text.assign(reinterpret_cast<const char*>(scalar.value), scalar.length);
-    if (node.text.find('\0') != std::string::npos) return node.Error("the text has a zero byte");
-    if (scalar.style == YAML_LITERAL_SCALAR_STYLE || scalar.style == YAML_FOLDED_SCALAR_STYLE) {
-      node.style = YamlNode::Style::kBlock;
-    } else if (scalar.style != YAML_PLAIN_SCALAR_STYLE) {
-      node.style = YamlNode::Style::kQuoted;
-    }
-    weight_ += kNodeWeight + scalar.length;
-    return Attach({&node, kNodeWeight + scalar.length}, AsText(scalar.anchor));
-  }
-
-  absl::Status TakeAlias(const yaml_event_t& event) {
-    const std::string name(AsText(event.data.alias.anchor));
-    const auto found = anchors_.find(name);
-    if (found == anchors_.end()) {
-      return NewNode(event).Error(fmt::format("no anchor \"&{}\" comes before this", name),
-                                  "quote text that starts with *");
-    }
-    weight_ += found->second.weight;
-    if (weight_ > kMaxWeight || open_.size() + found->second.depth > kMaxDepth) {
-      return NewNode(event).Error("aliases expand to far more than any rule file needs");
-    }
-    return Attach(found->second, "");
-  }
-
-  absl::Status Open(const yaml_event_t& event, YamlNode::Kind kind, std::string_view anchor) {
-    YamlNode& node = NewNode(event);
+  void Open(const YAML::Mark& mark, YamlNode::Kind kind, YAML::anchor_t anchor) {
+    YamlNode& node = NewNode(mark);
     node.kind = kind;
-    if (open_.size() >= kMaxDepth) return node.Error("lists and maps nest too deeply");
+    if (open_.size() >= kMaxDepth) throw node.Error("lists and maps nest too deeply");
     weight_ += kNodeWeight;
-    open_.push_back({{&node}, std::string(anchor)});
-    return absl::OkStatus();
+    open_.push_back({{&node}, anchor});
   }
 
-  absl::Status Close() {
-    const OpenTree closed = std::move(open_.back());
+  void Close() {
+    const OpenTree closed = open_.back();
     open_.pop_back();
-    if (closed.tree.node->kind == YamlNode::Kind::kMap) RETURN_IF_ERROR(Pair(*closed.tree.node));
-    return Attach(closed.tree, closed.anchor);
+    Attach(closed.tree, closed.anchor);
   }
 
-  absl::Status Attach(Tree tree, std::string_view anchor) {
-    if (weight_ > kMaxWeight) return tree.node->Error("the file holds too many values");
-    if (!anchor.empty()) anchors_[std::string(anchor)] = tree;
+  void Attach(Tree tree, YAML::anchor_t anchor) {
+    if (weight_ > kMaxWeight) throw tree.node->Error("the file holds too many values");
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = tree;
     if (open_.empty()) {
       if (!tree.node->is_null()) file_.documents.push_back(tree.node);
-      return absl::OkStatus();
+      anchors_.clear();
+      return;
     }
     Tree& parent = open_.back().tree;
     parent.node->items.push_back(tree.node);
     parent.weight += tree.weight;
     parent.depth = std::max(parent.depth, tree.depth + 1);
-    return absl::OkStatus();
   }
 
   // Turns a map's items, which are keys and values in turn, into its entries.
@@ -157,8 +187,10 @@ class TreeBuilder {
   }
 
   YamlFile& file_;
+  Places places_;
+  int document_start_ = -1;
   std::vector<OpenTree> open_;
-  std::map<std::string, Tree> anchors_;
+  std::map<YAML::anchor_t, Tree> anchors_;
   size_t weight_ = 0;
 };
 
@@ -167,21 +199,18 @@ std::string_view LikelyCause(std::string_view text) {
   if (text.starts_with("```") || has("\n```")) return "remove the Markdown fence (```)";
   if (has("\n\t")) return "indent with spaces, not tabs";
   if (has(":\u00a0") || has("\n\u00a0")) return "replace no-break spaces (U+00A0) with plain ones";
-  return R"(check the indentation, and quote text that has ": " or starts with {)";
+  return R"(check the indentation, and quote text that has ": " or starts with { or *)";
 }
 
-absl::Status SyntaxError(const yaml_parser_t& parser, const YamlFile& file) {
-  YamlNode place{.line = static_cast<int>(parser.problem_mark.line) + 1,
-                 .column = static_cast<int>(parser.problem_mark.column) + 1,
-                 .file = &file};
-  const std::string_view problem = parser.problem != nullptr ? parser.problem : "out of memory";
-  if (parser.error == YAML_READER_ERROR) {
-    const auto before = std::string_view(file.text).substr(0, parser.problem_offset);
-    place.line = static_cast<int>(std::count(before.begin(), before.end(), '\n')) + 1;
-    place.column = static_cast<int>(before.size() - (before.rfind('\n') + 1)) + 1;
-    return place.Error(fmt::format("not YAML text: {}", problem), "save the file as UTF-8");
-  }
-  return place.Error(fmt::format("not valid YAML: {}", problem), LikelyCause(file.text));
+// yaml-cpp lets any bytes pass.
+absl::Status RequireText(const YamlFile& file) {
+  const std::string valid = ToValidUtf8(file.text);
+  const auto sound = [](char own, char mended) {
+    return own == mended && (!absl::ascii_iscntrl(own) || own == '\n' || own == '\t');
+  };
+  const auto bad = std::ranges::mismatch(file.text, valid, sound).in1;
+  if (bad == file.text.end()) return absl::OkStatus();
+  return Places(file).At(bad - file.text.begin()).Error("not YAML text", "save the file as UTF-8");
 }
 
 }  // namespace
@@ -189,22 +218,20 @@ absl::Status SyntaxError(const yaml_parser_t& parser, const YamlFile& file) {
 absl::StatusOr<std::unique_ptr<YamlFile>> ParseYaml(std::string path, std::string_view bytes) {
   auto file = std::make_unique<YamlFile>();
   file->path = std::move(path);
-  file->text = DecodeText(bytes);
-
-  yaml_parser_t parser;
-  if (yaml_parser_initialize(&parser) == 0) return absl::ResourceExhaustedError("out of memory");
-  const std::unique_ptr<yaml_parser_t, void (*)(yaml_parser_t*)> owner(&parser, yaml_parser_delete);
-  yaml_parser_set_encoding(&parser, YAML_UTF8_ENCODING);
-  yaml_parser_set_input_string(&parser, reinterpret_cast<const yaml_char_t*>(file->text.data()),
-                               file->text.size());
+  file->text = absl::StrReplaceAll(DecodeText(bytes), {{"\r\n", "\n"}, {"\r", "\n"}});
+  RETURN_IF_ERROR(RequireText(*file));
+  // Without a mark of the end, the parser lets an open quote take the rest of the file.
+  std::istringstream text(file->text + (file->text.ends_with('\n') ? "...\n" : "\n...\n"));
   TreeBuilder builder(*file);
-  for (bool ended = false; !ended;) {
-    yaml_event_t event;
-    if (yaml_parser_parse(&parser, &event) == 0) return SyntaxError(parser, *file);
-    ended = event.type == YAML_STREAM_END_EVENT;
-    const absl::Status taken = builder.Take(event);
-    yaml_event_delete(&event);
-    RETURN_IF_ERROR(taken);
+  try {
+    for (YAML::Parser parser(text); parser.HandleNextDocument(builder);) {
+    }
+  } catch (const YAML::Exception& error) {
+    return Places(*file)
+        .At(error.mark.pos)
+        .Error("not valid YAML: " + error.msg, LikelyCause(file->text));
+  } catch (const absl::Status& mistake) {
+    return mistake;
   }
   return file;
 }

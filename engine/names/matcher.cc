@@ -5,8 +5,7 @@
 #include <cstdlib>
 #include <iterator>
 
-#include "engine/io/yaml.h"
-#include "engine/names/built_in_files.h"
+#include "engine/io/compiled_yaml.h"
 #include "engine/names/stems.h"
 
 namespace proflint {
@@ -30,11 +29,9 @@ bool IsWithinLimits(const NameEntry& entry, Kind kind, std::string_view name,
 std::vector<NameEntry> ReadBuiltInEntries() {
   std::vector<NameEntry> entries;
   YamlReader reader;
-  for (const auto& [path, text] : BuiltInNamesFiles()) {
-    const auto file = ParseYaml(std::string(path), text);
-    reader.Update(file.status());
-    if (!file.ok()) break;
-    for (const YamlNode* document : (*file)->documents) {
+  for (const CompiledYaml& compiled : BuiltInNamesFiles()) {
+    const std::unique_ptr<YamlFile> file = ToYamlFile(compiled);
+    for (const YamlNode* document : file->documents) {
       reader.Keys(*document, "a file of names", {"names"});
       std::ranges::move(ReadNameEntries(document->Find("names"), reader),
                         std::back_inserter(entries));
