@@ -12,6 +12,7 @@
 namespace proflint::sdk {
 
 class EventSet;
+class NameSet;
 class Timeline;
 
 using EventId = int32_t;
@@ -31,6 +32,8 @@ class Event {
 
   inline std::string_view name() const;
   inline int32_t name_code() const;  // Equal for equal names.
+  // For a kernel, a name that fits a sentence; for other events, the name.
+  std::string_view short_name() const;
   inline Kind kind() const;
   inline Role role() const;
   inline Category category() const;
@@ -49,7 +52,7 @@ class Event {
 
   inline Event parent() const;
   inline Event launcher() const;
-  // The parent, or else the launcher: what this event was done for.
+  // The parent, or else the launcher: the next event out, passing over Python calls.
   Event caller() const { return parent() ? parent() : launcher(); }
   // The first that passes `test`, of this event and its callers; or none.
   template <typename Test>
@@ -61,8 +64,10 @@ class Event {
     }
     return {};
   }
-  // Whether this event or one of its callers has one of the roles.
+  // Whether it is, lies inside or was launched from inside an event with one of the roles or names.
+  // As with SQL's inside(), that may be a Python call, or on a thread that this one works for.
   bool Inside(Roles roles) const;
+  bool Inside(const NameSet& names) const;
   // The last that passes `test`, of this event and its callers; or none.
   template <typename Test>
   Event Outermost(const Test& test) const {
@@ -87,6 +92,9 @@ class Event {
 
  private:
   static constexpr int kDeepest = 256;
+
+  template <typename Test>
+  bool IsOrIsInside(const Test& test) const;
 
   const Timeline* timeline_ = nullptr;
   EventId id_ = kNone;

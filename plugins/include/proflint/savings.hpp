@@ -26,8 +26,9 @@ struct Saving {
 // All of `time`, which must lie in the steady steps.
 Saving AllOf(const Timeline& timeline, Intervals time);
 
-// The part of the events that no device work hides. Host events count while the device is idle,
-// and device events while it runs no compute kernel. Background threads never count.
+// The part of the events, within the steady steps, that no device work hides; of one event, it is
+// the column `exposed_ns`. Host events count while no device works, copies and collectives while
+// no compute kernel runs, and compute kernels in full. Background threads never count.
 Intervals ExposedTime(const EventSet& events);
 inline Saving Exposed(const EventSet& events) {
   return AllOf(events.timeline(), ExposedTime(events));

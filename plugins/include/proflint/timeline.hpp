@@ -62,11 +62,15 @@ class Timeline {
   // Any column of `events`, such as "shapes" or "bytes". Fetch it once, and read it at Event::id().
   sdk::Column Column(const char* name) const { return events_[name]; }
 
+  // The names that have a tag, or any of several. docs/names.md says where tags come from.
+  NameSet Tagged(std::string_view tag) const { return Tagged({tag}); }
+  NameSet Tagged(std::initializer_list<std::string_view> tags) const;
   // The names of events that pass `test`, or match a pattern.
   template <typename Test>
   NameSet NamesWhere(const Test& test) const {
     NameSet names;
-    for (const int32_t code : used_names_) {
+    for (const EventId first : first_of_names_) {
+      const int32_t code = name_[first];
       if (!test(names_.TextOf(code))) continue;
       names.members_.resize(names_.codes());
       names.members_[code] = 1;
@@ -90,6 +94,9 @@ class Timeline {
   EventSet SteadyNamed(Patterns patterns) const { return Steady(Names(patterns)); }
   // Events of the whole profile.
   EventSet All(Role role) const;
+  EventSet All(const NameSet& names) const {
+    return names.empty() ? EventSet(*this) : AllWhere(names);
+  }
   template <typename Test>
   EventSet AllWhere(const Test& test) const {
     std::vector<EventId> ids;
@@ -147,6 +154,8 @@ class Timeline {
   void ReadColumns();
   void Index();
   void FindIdleTime() const;
+  const sdk::Column& Owners() const;
+  const sdk::Column& ShortNames() const;
 
   Table events_, code_, scopes_;
   sdk::Column names_, categories_;
@@ -162,7 +171,7 @@ class Timeline {
   WordCells<Kind> kind_;
   WordCells<Role> role_;
   std::vector<Category> category_of_name_;
-  std::vector<int32_t> used_names_;
+  std::vector<EventId> first_of_names_;  // The first event of each distinct name.
   std::array<std::vector<EventId>, std::size(Words<Role>::kAll)> by_role_;
   uint32_t kinds_ = 0;
   std::vector<Lane> lanes_;

@@ -95,6 +95,11 @@ constexpr bool IsDeviceWork(Kind kind) {
   return kind == Kind::kKernel || kind == Kind::kMemcpy || kind == Kind::kMemset;
 }
 
+// Whether it is the device's own arithmetic: a kernel that does not only wait for data or ranks.
+constexpr bool IsCompute(Kind kind, Role role) {
+  return kind == Kind::kKernel && role != Role::kCollective && role != Role::kInput;
+}
+
 // What a step is made of, as opposed to the calls and ranges around it.
 constexpr bool IsWork(Kind kind) { return kind == Kind::kOp || IsDeviceWork(kind); }
 

@@ -47,9 +47,33 @@ inline std::vector<Rows> Subtrees(const EventSet& events) {
 
 }  // namespace impl
 
+template <typename Test>
+bool Event::IsOrIsInside(const Test& test) const {
+  // Python's own limit is 1000 calls.
+  constexpr int kDeepestWithCalls = 2048;
+  const Column& owners = timeline_->Owners();
+  Event event = *this;
+  for (int depth = 0; event && depth < kDeepestWithCalls; ++depth) {
+    if (test(event)) return true;
+    const int64_t owner = owners.Int(event.id(), kNone);
+    const bool known = owner >= 0 && owner < timeline_->size();
+    event = known ? Event(timeline_, static_cast<EventId>(owner)) : event.caller();
+  }
+  return false;
+}
+
 PROFLINT_DEFINE bool Event::Inside(Roles roles) const {
-  return static_cast<bool>(
-      Enclosing([roles](Event event) { return std::ranges::count(roles, event.role()) > 0; }));
+  if (std::ranges::none_of(roles, [&](Role role) { return timeline_->Has(role); })) return false;
+  return IsOrIsInside([roles](Event event) { return std::ranges::count(roles, event.role()) > 0; });
+}
+
+PROFLINT_DEFINE bool Event::Inside(const NameSet& names) const {
+  return !names.empty() && IsOrIsInside(names);
+}
+
+PROFLINT_DEFINE std::string_view Event::short_name() const {
+  const std::string_view text = timeline_->ShortNames().Text(id_);
+  return text.empty() ? name() : text;
 }
 
 PROFLINT_DEFINE Event Event::Op() const {

@@ -36,9 +36,11 @@ PROFLINT_DEFINE Saving AllOf(const Timeline& timeline, Intervals time) {
 
 PROFLINT_DEFINE Intervals ExposedTime(const EventSet& events) {
   if (events.empty()) return {};
-  std::vector<Interval> host, device;
+  std::vector<Interval> host, device, compute;
   for (const Event event : events) {
-    if (event.on_device()) {
+    if (IsCompute(event.kind(), event.role())) {
+      compute.push_back(event.time());
+    } else if (event.on_device()) {
       device.push_back(event.time());
     } else if (!event.background()) {
       host.push_back(event.time());
@@ -46,7 +48,8 @@ PROFLINT_DEFINE Intervals ExposedTime(const EventSet& events) {
   }
   const Timeline& timeline = events.timeline();
   return (Intervals(std::move(host)) & timeline.idle_time()) |
-         (Intervals(std::move(device)) & timeline.no_compute_time());
+         (Intervals(std::move(device)) & timeline.no_compute_time()) |
+         (Intervals(std::move(compute)) & timeline.steady_time());
 }
 
 }  // namespace proflint::sdk

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <optional>
 
 #include "proflint/detail/launches.hpp"
 #include "proflint/timeline.hpp"
@@ -9,7 +10,8 @@
 namespace proflint::sdk {
 
 struct Timeline::Lazy {
-  std::once_flag idle_once, launched_once;
+  std::once_flag idle_once, launched_once, owners_once, short_names_once;
+  std::optional<sdk::Column> owners, short_names;
   Intervals idle, no_compute;
   std::vector<EventId> launched;  // By launcher.
 };
@@ -149,7 +151,7 @@ PROFLINT_DEFINE void Timeline::Index() {
     if (event.role() != Role::kUnset) by_role_[static_cast<int>(event.role())].push_back(id);
     if (const int32_t code = event.name_code(); used[code] == 0) {
       used[code] = 1;
-      used_names_.push_back(code);
+      first_of_names_.push_back(id);
       category_of_name_[code] = Named<Category>(categories_.Text(id));
     }
     // The profiler also reports these stalls of the driver, which would happen without it.
@@ -172,6 +174,18 @@ PROFLINT_DEFINE int64_t Timeline::PerStep(int64_t total) const {
 
 PROFLINT_DEFINE double Timeline::Share(int64_t per_step_ns) const {
   return step_ns() <= 0 ? 0 : static_cast<double>(per_step_ns) / static_cast<double>(step_ns());
+}
+
+PROFLINT_DEFINE NameSet Timeline::Tagged(std::initializer_list<std::string_view> tags) const {
+  const sdk::Column cells = events_["tags"];
+  NameSet names;
+  for (const EventId first : first_of_names_) {
+    const auto has = [own = cells.Text(first)](std::string_view tag) { return HasTag(own, tag); };
+    if (std::ranges::none_of(tags, has)) continue;
+    names.members_.resize(names_.codes());
+    names.members_[name_[first]] = 1;
+  }
+  return names;
 }
 
 PROFLINT_DEFINE NameSet Timeline::Names(Patterns patterns) const {
@@ -204,8 +218,8 @@ PROFLINT_DEFINE EventSet Timeline::Steady(Kind kind) const {
 }
 
 PROFLINT_DEFINE EventSet Timeline::Steady(Category category) const {
-  const auto is_of_it = [&](int32_t code) { return category_of_name_[code] == category; };
-  if (std::none_of(used_names_.begin(), used_names_.end(), is_of_it)) return EventSet(*this);
+  const auto is_of_it = [&](EventId id) { return Event(this, id).category() == category; };
+  if (std::ranges::none_of(first_of_names_, is_of_it)) return EventSet(*this);
   return AllWhere([&](Event event) { return event.category() == category && event.steady(); });
 }
 
@@ -238,6 +252,16 @@ PROFLINT_DEFINE std::span<const EventId> Timeline::LaunchedBy(EventId begin, Eve
                                       [&](EventId id) { return launcher_[id] < end; })};
 }
 
+PROFLINT_DEFINE const Column& Timeline::Owners() const {
+  std::call_once(lazy_->owners_once, [&] { lazy_->owners = events_["owner"]; });
+  return *lazy_->owners;
+}
+
+PROFLINT_DEFINE const Column& Timeline::ShortNames() const {
+  std::call_once(lazy_->short_names_once, [&] { lazy_->short_names = events_["short_name"]; });
+  return *lazy_->short_names;
+}
+
 PROFLINT_DEFINE void Timeline::FindIdleTime() const {
   std::call_once(lazy_->idle_once, [&] {
     std::vector<Interval> compute, other;
@@ -246,9 +270,7 @@ PROFLINT_DEFINE void Timeline::FindIdleTime() const {
       for (EventId id = lane.begin; id < lane.end; ++id) {
         const Event work(this, id);
         if (!work.on_device()) continue;
-        const bool computes = work.kind() == Kind::kKernel && work.role() != Role::kCollective &&
-                              work.role() != Role::kInput;
-        (computes ? compute : other).push_back(work.time());
+        (IsCompute(work.kind(), work.role()) ? compute : other).push_back(work.time());
       }
     }
     other.push_back(detail::UntracedTime(*this));
