@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/analysis/step_plan.h"
+#include "engine/views/device_products.h"
 #include "engine/views/event_facts.h"
 #include "engine/views/views.h"
 
@@ -111,7 +112,12 @@ Table BuildDevicesView(const Views& views) {
       {"peak_bytes_per_second", kReal, "Peak memory bandwidth, where the profile states it."},
       {"events", kInt, "Its kernels, copies and fills; 0 if it was not used."},
       {"busy_ns", kInt, "Time in steady steps during which it did any work."},
+      {"vendor", kText, "`nvidia`, `amd`, `google` or `intel`."},
+      {"matrix_precisions", kText,
+       "The types that its Tensor Cores or other matrix units multiply, with spaces between: of "
+       "`tf32`, `float16`, `bfloat16`, `float8` and `int8`. `none` if it has no such units."},
   });
+  const std::vector<Architecture> architectures = ArchitecturesOf(profile);
   const Intervals steady = SteadyWindows(views.steps());
   for (size_t id = 0; id < work.size(); ++id) {
     const Device& device = profile.devices[id];
@@ -119,7 +125,7 @@ Table BuildDevicesView(const Views& views) {
                   device.compute_major == 0 ? Cell() : Cell(device.compute_minor),
                   UnlessZero(device.multiprocessors), UnlessZero(device.memory_bytes),
                   UnlessZero(device.peak_flops), UnlessZero(device.peak_bytes_per_second), work[id],
-                  Length(Intersect(busy[id], steady))});
+                  Length(Intersect(busy[id], steady)), architectures[id].vendor, architectures[id].matrix_precisions});
   }
   return std::move(table).Finish();
 }

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "engine/views/device_peaks.h"
+#include "engine/views/device_products.h"
 #include "engine/views/event_facts.h"
 #include "engine/views/views.h"
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/analysis/step_plan.h"
-#include "engine/views/device_peaks.h"
+#include "engine/views/device_products.h"
 #include "engine/views/views.h"
 
 namespace proflint {
