@@ -7,6 +7,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "engine/analysis/attribution.h"
+#include "engine/analysis/lost_work.h"
+#include "engine/analysis/repair.h"
 #include "engine/base/merge_runs.h"
 
 namespace proflint {
@@ -112,7 +114,6 @@ void JoinLaunchers(Events& events) {
   for (EventId id = 0; id < events.size(); ++id) {
     if (AwaitsLauncher(events, id)) events.launcher[id] = *launchers.Find(events.correlation[id]);
   }
-  events.correlation = std::vector<int64_t>();
 }
 
 // The plausible events, in their final order.
@@ -168,7 +169,7 @@ void Reorder(Events& events, const std::vector<EventId>& order) {
   ReorderAlone(order, events.role);
   Reorder(order, events.parent, events.track, events.launcher, events.sequence, events.scope,
           events.frame);
-  Reorder(order, events.self_ns, events.start_ns, events.dur_ns);
+  Reorder(order, events.self_ns, events.start_ns, events.dur_ns, events.correlation);
 }
 
 void CountFromStart(Profile& profile, const PlausibleTimes& plausible) {
@@ -223,11 +224,10 @@ void Nest(Profile& profile) {
 
 }  // namespace
 
-void FinishTimeline(Profile& profile) {
+void OrderTimeline(Profile& profile) {
   Events& events = profile.events;
   const EventId read = events.size();
   const PlausibleTimes plausible(events.start_ns);
-  JoinLaunchers(events);
   Reorder(events, TimelineOrder(events, profile.tracks.size(), plausible));
   if (events.size() < read) {
     profile.diagnostics.push_back(
@@ -237,6 +237,14 @@ void FinishTimeline(Profile& profile) {
   }
   CountFromStart(profile, plausible);
   Nest(profile);
+}
+
+void FinishTimeline(Profile& profile, Times times) {
+  JoinLaunchers(profile.events);
+  OrderTimeline(profile);
+  if (times == Times::kRecorded) Repair(profile);
+  profile.events.correlation = std::vector<int64_t>();
+  FindLostWork(profile);
   AttributeToCode(profile);
 }
 

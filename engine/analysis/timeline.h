@@ -4,13 +4,20 @@
 
 namespace proflint {
 
+// Recorded times are repaired where they cannot be true. Those of a rule's case are meant as
+// written.
+enum class Times : uint8_t { kRecorded, kWritten };
+
 // Turns a reader's events into a timeline. The registry calls it once for each profile.
 //
 // Afterwards times count from the earliest event. Events are ordered by track, with a track's
 // Python calls after its other events and the profiler's overhead last, and then by start with the
 // longer first; so the descendants of an event are the rows that follow it. `parent`, `self_ns`,
 // `launcher`, `scope` and `frame` are filled, and memory samples and step marks are in time order.
-void FinishTimeline(Profile& profile);
+void FinishTimeline(Profile& profile, Times times = Times::kRecorded);
+
+// The part of that which orders and nests events, for a repair that has changed their times.
+void OrderTimeline(Profile& profile);
 
 // Of the events of a finished track that nest with those of `kind`, the last to start by `time_ns`;
 // or kNone. Whatever ran at that time is this event or one of its ancestors.

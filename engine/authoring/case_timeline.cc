@@ -72,7 +72,7 @@ class RankBuilder {
 
   void Finish() {
     TagNames(BuiltInNames(), profile_);
-    FinishTimeline(profile_);
+    FinishTimeline(profile_, Times::kWritten);
     Categorize(profile_);
     profile_.categories.resize(profile_.strings.size());
     for (const auto& [name, category] : categories_) profile_.categories[name] = category;

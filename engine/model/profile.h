@@ -90,6 +90,13 @@ struct StepMark {
   TrackId track = kNone;  // The thread that drives it.
 };
 
+// Launches, one after another, whose kernels are missing from the profile.
+struct LostKernels {
+  Interval time;  // When those may have run.
+  int64_t launches = 0;
+  bool at_end = false;  // No later launch has its kernel either.
+};
+
 // An allocation (positive `bytes`) or a release. Totals are after it; kNullInt is unknown.
 struct MemorySample {
   int64_t time_ns = 0;
@@ -146,6 +153,7 @@ struct Profile {
   std::vector<Device> devices;
   std::vector<Track> tracks;
   Events events;
+  std::vector<LostKernels> lost_kernels;  // Filled by FinishTimeline.
   std::vector<MemorySample> memory;
   std::vector<Node> nodes;
   std::vector<Edge> edges;

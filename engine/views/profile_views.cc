@@ -1,4 +1,4 @@
-// What was recorded: `profile`, `devices` and `tracks`.
+// What was recorded: `profile`, `devices`, `lost_kernels` and `tracks`.
 
 #include <algorithm>
 
@@ -125,7 +125,21 @@ Table BuildDevicesView(const Views& views) {
                   device.compute_major == 0 ? Cell() : Cell(device.compute_minor),
                   UnlessZero(device.multiprocessors), UnlessZero(device.memory_bytes),
                   UnlessZero(device.peak_flops), UnlessZero(device.peak_bytes_per_second), work[id],
-                  Length(Intersect(busy[id], steady)), architectures[id].vendor, architectures[id].matrix_precisions});
+                  Length(Intersect(busy[id], steady)), architectures[id].vendor,
+                  architectures[id].matrix_precisions});
+  }
+  return std::move(table).Finish();
+}
+
+Table BuildLostKernelsView(const Views& views) {
+  TableBuilder table({
+      {"start_ns", kInt, "Start of the time in which they may have run. It is not idle time."},
+      {"dur_ns", kInt, "Its length."},
+      {"launches", kInt, "Launches with no kernel."},
+      {"at_end", kId, "1 if no later launch has its kernel either."},
+  });
+  for (const LostKernels& run : views.profile().lost_kernels) {
+    table.AddRow({run.time.start_ns, run.time.dur_ns(), run.launches, run.at_end});
   }
   return std::move(table).Finish();
 }

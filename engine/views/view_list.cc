@@ -7,6 +7,7 @@ namespace proflint {
 // Each is defined in the file named after its view or family of views.
 Table BuildProfileView(const Views& views);
 Table BuildDevicesView(const Views& views);
+Table BuildLostKernelsView(const Views& views);
 Table BuildTracksView(const Views& views);
 Table BuildEventsView(const Views& views);
 Table BuildStepsView(const Views& views);
@@ -53,6 +54,8 @@ std::span<const ViewDefinition> ViewDefinitions() {
       {"causes", "The steps cut into runs of one cause.", "all", BuildCausesView},
       {"gaps", "Times within steps at which a used device runs nothing, by device and start.",
        "pytorch, xspace, nsys, tfprof, onnxruntime", BuildGapsView},
+      {"lost_kernels", "Runs of launches whose kernels are missing from the profile, by start.",
+       "pytorch, xspace, nsys", BuildLostKernelsView},
       {"op", "Operator types, the costliest first.", "all", BuildOpView, kSummary},
       {"kernels", "Device kernels by name and operator type, the costliest first.",
        "pytorch, xspace, nsys, tfprof, onnxruntime", BuildKernelsView, kSummary},

@@ -1,1 +1,1 @@
-proflint_library(readers_pytorch DEPS proflint_readers_common proflint_readers_json)
+proflint_library(readers_pytorch DEPS proflint_readers_common proflint_readers_json PkgConfig::re2)

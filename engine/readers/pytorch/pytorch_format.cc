@@ -1,8 +1,12 @@
 #include "engine/readers/pytorch/pytorch_format.h"
 
+#include <fmt/core.h>
+
 #include "engine/base/status.h"
+#include "engine/readers/common/messages.h"
 #include "engine/readers/common/strings.h"
 #include "engine/readers/json/chrome_trace.h"
+#include "engine/readers/pytorch/merged_ranks.h"
 #include "engine/readers/pytorch/trace_builder.h"
 
 namespace proflint {
@@ -52,8 +56,13 @@ std::optional<int64_t> RecordedNs(std::string_view head) {
   return base_ns + first_ns > kYear2017Ns ? std::optional(base_ns + first_ns) : std::nullopt;
 }
 
-// SGLang's merged trace keeps the header of rank 0, and labels each process with its rank.
-bool IsMerged(std::string_view head) { return Contains(head, "\"[TP0"); }
+// A merged trace keeps the header of one rank, and often labels each process with its own.
+bool IsMerged(std::string_view head) {
+  const size_t key = head.find("\"pid\"", head.find("\"ph\""));
+  if (key == std::string_view::npos) return false;
+  const std::string_view pid = head.substr(key, head.find_first_of(",}", key) - key);
+  return RankInLabel(pid).has_value();
+}
 
 Recognition Recognize(const InputFile& file, std::string_view head) {
   const char opening = JsonOpening(head);
@@ -69,20 +78,50 @@ Recognition Recognize(const InputFile& file, std::string_view head) {
           .recorded_ns = RecordedNs(head)};
 }
 
-absl::StatusOr<std::vector<Profile>> Read(std::span<const InputFile> files, int threads) {
-  std::vector<Profile> profiles(1);
-  Profile& profile = profiles.front();
-  profile.format = profile.framework = "pytorch";
-  profile.source = files.front().name();
-  TraceBuilder builder(profile);
+// `place_of` gives the profile that an event goes to.
+absl::StatusOr<std::vector<Profile>> ReadInto(size_t count, const InputFile& file, int threads,
+                                              auto place_of) {
+  std::vector<Profile> profiles(count);
+  std::vector<std::unique_ptr<TraceBuilder>> builders;
+  for (Profile& profile : profiles) {
+    profile.format = profile.framework = "pytorch";
+    profile.source = file.name();
+    builders.push_back(std::make_unique<TraceBuilder>(profile));
+  }
   const ChromeTraceOptions options = {
-      .on_event = [&](const TraceEvent& event) { builder.AddEvent(event); },
-      .on_header = [&](const JsonMember& member) { builder.AddHeader(member); },
+      .on_event = [&](const TraceEvent& event) { builders[place_of(event)]->AddEvent(event); },
+      .on_header =
+          [&](const JsonMember& member) {
+            for (const auto& builder : builders) builder->AddHeader(member);
+          },
       .phases = "XBEiIM",
       .threads = threads};
-  ASSIGN_OR_RETURN(const TraceDamage damage, ReadChromeTrace(files.front(), options));
-  builder.Finish(damage);
-  if (IsMerged(files.front().Head().value_or(""))) profile.rank.reset();
+  ASSIGN_OR_RETURN(const TraceDamage damage, ReadChromeTrace(file, options));
+  for (const auto& builder : builders) builder->Finish(damage);
+  return profiles;
+}
+
+// Only its end shows that a file is merged from several ranks, so such a file is read twice.
+absl::StatusOr<std::vector<Profile>> Read(std::span<const InputFile> files, int threads) {
+  MergedRanks merged;
+  ASSIGN_OR_RETURN(std::vector<Profile> profiles,
+                   ReadInto(1, files.front(), threads, [&](const TraceEvent& event) {
+                     merged.Survey(event);
+                     return 0;
+                   }));
+  const std::vector<std::optional<int>> ranks = merged.Settle();
+  if (ranks.size() < 2) return profiles;
+  profiles.clear();
+  ASSIGN_OR_RETURN(profiles,
+                   ReadInto(ranks.size(), files.front(), threads,
+                            [&](const TraceEvent& event) { return merged.RankOf(event); }));
+  for (size_t at = 0; at < ranks.size(); ++at) {
+    profiles[at].rank = ranks[at];
+    if (profiles[at].world_size < std::ssize(ranks)) profiles[at].world_size.reset();
+  }
+  Diagnose(
+      profiles.front(), Severity::kNote,
+      fmt::format("holds the traces of {} processes, so each was read as a rank", ranks.size()));
   return profiles;
 }
 
