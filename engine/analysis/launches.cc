@@ -103,15 +103,14 @@ std::vector<Wait> FindWaits(const Profile& profile, std::span<const EventId> lau
     }
     const EventId own = of_track[events.track[call]];
     if (own == kNone) continue;
-    // A wait that returns at once tells nothing, but for that which ends a blocking copy.
     const bool ends_copy =
         events.kind[own] == Kind::kMemcpy &&
         events.start_ns[call] - events.end_ns(events.launcher[own]) < kClockJitterNs;
     const bool blocked = events.dur_ns[call] > kClockJitterNs;
-    if (!blocked && !ends_copy) continue;
     const TrackId stream = events.track[own];
     const bool wide = for_device[events.name[call]];
     waits.push_back({call, wide ? of_device[profile.tracks[stream].device] : of_track[stream], next,
+                     blocked || ends_copy,
                      blocked && (wide ? profile.devices.size() == 1 : streams == 1)});
   }
   return waits;

@@ -20,12 +20,13 @@ std::vector<EventId> InLaunchOrder(const Events& events);
 // graph that is being captured are not among them, nor is a driver's call inside the runtime's.
 std::vector<EventId> CallsWithoutWork(const Profile& profile, std::initializer_list<Role> roles);
 
-// A call that held the host until work had ended. Profiles do not say which stream or device it
+// A call that returns once work has ended. Profiles do not say which stream or device it
 // waited for, so it is taken to be the one that its thread used last.
 struct Wait {
   EventId call = kNone;
   EventId last_work = kNone;  // Of the work that it waited for, that which ends last.
   size_t launched = 0;        // How much of InLaunchOrder came before it.
+  bool is_tight = false;      // It returned as that work ended, and not some time after.
   bool is_for_all = false;    // There is no other stream or device that it could be for.
 };
 

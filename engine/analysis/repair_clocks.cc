@@ -11,6 +11,8 @@
 namespace proflint {
 namespace {
 
+constexpr double kMost = 0.75;
+
 // At a time on the device's clock.
 struct Bound {
   double time_ns, lead_ns;
@@ -24,6 +26,7 @@ struct Line {
 
 struct Bounds {
   std::vector<Bound> upper, lower;  // In the host's order.
+  std::optional<Bound> loose;       // The highest of the waits that returned at once.
   bool waits_are_sure = true;
 };
 
@@ -43,6 +46,12 @@ std::vector<double> Heights(std::span<const Bound> bounds, const Line& line) {
   std::vector<double> heights;
   for (const Bound& bound : bounds) heights.push_back(line.Above(bound));
   return heights;
+}
+
+// That which three in four stay under.
+double UsualMiss(std::vector<double> heights) {
+  for (double& height : heights) height = std::abs(height);
+  return Percentile(std::move(heights), kMost);
 }
 
 Line LineThrough(std::span<const Bound> bounds, double slope) {
@@ -79,20 +88,35 @@ std::optional<Line> AgreedLead(const Bounds& bounds, double slope) {
   return line;
 }
 
+// A steady clock is the simpler story, so drift must fit far better.
+std::optional<Line> BestAgreedLead(const Bounds& bounds, std::span<const Bound> lowest) {
+  if (bounds.lower.empty()) return std::nullopt;
+  std::optional<Line> best;
+  double best_miss_ns = INFINITY;
+  for (const double slope : {0.0, SlopeThrough(bounds.lower), SlopeThrough(lowest)}) {
+    const std::optional<Line> lead = AgreedLead(bounds, slope);
+    if (!lead) continue;
+    std::vector<double> misses = Heights(lowest, *lead);
+    for (const Bound& bound : bounds.lower) misses.push_back(lead->Above(bound));
+    const double miss_ns = UsualMiss(std::move(misses));
+    if (2 * miss_ns + kClockJitterNs >= best_miss_ns) continue;
+    best = lead;
+    best_miss_ns = miss_ns;
+  }
+  return best;
+}
+
 // Without waits, only a clock that is behind can be seen.
 std::optional<Line> LeadByLaunches(std::span<const Bound> lowest) {
   constexpr size_t kFewestForLine = 4;
-  constexpr double kMost = 0.75;
   Line line = LineThrough(lowest, SlopeThrough(lowest));
-  std::vector<double> misses = Heights(lowest, line);
-  for (double& miss : misses) miss = std::abs(miss);
   const bool early = std::ranges::count_if(lowest, [](const Bound& bound) {
                        return bound.lead_ns < -kClockJitterNs;
                      }) > std::ssize(lowest) / 2;
   if (!early) return std::nullopt;
   // A queue that grows also gives a line, but never one that falls further behind the launches.
   if (lowest.size() < kFewestForLine || line.slope > 0 ||
-      Percentile(std::move(misses), kMost) > kClockJitterNs) {
+      UsualMiss(Heights(lowest, line)) > kClockJitterNs) {
     const std::vector<double> leads = Heights(lowest, {});
     if (Percentile(leads, kMost) > -kClockJitterNs) return std::nullopt;
     line = {0, std::ranges::min(leads)};
@@ -108,22 +132,18 @@ std::optional<Line> LeadOf(const Bounds& bounds) {
   const auto late = std::ranges::count_if(bounds.lower, is_late);
   if (early + late == 0) return std::nullopt;
   const std::vector<Bound> lowest = Lowest(bounds.upper);
-  for (const double slope : {0.0, SlopeThrough(bounds.lower), SlopeThrough(lowest)}) {
-    const auto lead = bounds.lower.empty() ? std::nullopt : AgreedLead(bounds, slope);
-    if (!lead) continue;
-    // One stray event is no reason to move the rest.
-    const bool explains =
-        std::ranges::any_of(bounds.lower,
-                            [&](const Bound& bound) {
-                              return is_late(bound) &&
-                                     std::abs(lead->Above(bound)) < bound.lead_ns / 2;
-                            }) ||
-        std::ranges::any_of(bounds.upper, [&](const Bound& bound) {
-          return is_early(bound) && lead->Above(bound) > -kClockJitterNs;
-        });
-    return explains ? lead : std::nullopt;
-  }
-  return LeadByLaunches(lowest);
+  const std::optional<Line> lead = BestAgreedLead(bounds, lowest);
+  if (!lead) return LeadByLaunches(lowest);
+  // One stray event is no reason to move the rest.
+  const auto explains_late = [&](const Bound& bound) {
+    return is_late(bound) && std::abs(lead->Above(bound)) < bound.lead_ns / 2;
+  };
+  const auto explains_early = [&](const Bound& bound) {
+    return is_early(bound) && lead->Above(bound) > -kClockJitterNs;
+  };
+  const bool explains = std::ranges::any_of(bounds.lower, explains_late) ||
+                        std::ranges::any_of(bounds.upper, explains_early);
+  return explains ? lead : std::nullopt;
 }
 
 std::vector<Bounds> BoundsByDevice(const Profile& profile, std::span<const EventId> launched) {
@@ -140,8 +160,18 @@ std::vector<Bounds> BoundsByDevice(const Profile& profile, std::span<const Event
   }
   for (const Wait& wait : FindWaits(profile, launched)) {
     Bounds& own = bounds[device_of(wait.last_work)];
-    own.lower.push_back(bound(events.end_ns(wait.last_work), events.end_ns(wait.call)));
-    own.waits_are_sure &= wait.is_for_all;
+    const Bound lower = bound(events.end_ns(wait.last_work), events.end_ns(wait.call));
+    if (wait.is_tight) {
+      own.lower.push_back(lower);
+      own.waits_are_sure &= wait.is_for_all;
+    } else if (!own.loose || lower.lead_ns > own.loose->lead_ns) {
+      own.loose = lower;
+    }
+  }
+  for (Bounds& own : bounds) {
+    if (!own.lower.empty() || !own.loose) continue;
+    own.lower = {*own.loose};
+    own.waits_are_sure = false;
   }
   return bounds;
 }
