@@ -25,8 +25,15 @@ rules:
         The DataLoader's workers fall behind, so the {waiter} waits for data during {time_share} of its
         time. To keep up, loading must be about {factor} times as fast.
       receiving: The DataLoader's workers keep up, but receiving their batches holds up the {waiter} for {time_share} of its time.
+      unseen: >-
+        The device is idle until the next batch is copied to it, during {time_share} of its time. The profile
+        shows no loader, but this is how a slow one looks.
       default: The {waiter} waits for data during {time_share} of its time.
     fix:
+      unseen: >-
+        Load batches in parallel with the step, with more workers if it has some already, or decode the data
+        ahead of time. Random augmentations then draw other numbers, and a dataset that streams must be sharded
+        among the workers. To be sure of the cause, put a range named "data loading" around the loader.
       receiving: |-
         Send only a few tensors for each batch, as other objects are pickled. A tokenizer's result holds far more. The loop then gets a plain dict, and must move each tensor to the device itself.
           return dict(batch)  # In collate_fn.

@@ -2,9 +2,9 @@ rules:
   - id: profile/overhead
     summary: The profiler itself slows the step
     why: >-
-      Recording costs about 0.4 us for an operator, 0.65 us with shapes, and 0.25 us for a Python call,
-      besides the profiler's own events. It matters only while the device has nothing queued. The
-      estimate is taken off the savings of the rules on idle time, Python and small kernels.
+      Recording an operator or a Python call takes time, which is measured from the profile's cheapest
+      ones. It matters only while the device has nothing queued. The estimate is taken off the savings
+      of the rules on idle time, Python and small kernels.
     severity: auto
     most_severity: warning
     informational: true

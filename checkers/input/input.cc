@@ -49,8 +49,20 @@ Intervals ReceivingTime(const Timeline& timeline) {
   return polling.empty() ? polling : time_in("*multiprocessing/queues.py(*): get") - polling;
 }
 
+// The profile shows no loader, and the engine has put pauses before the batches down to one.
+void CheckUnseenLoader(const Run& run, const Timeline& timeline) {
+  const Intervals waits = TimeOfCause(run, Cause::kInput, timeline.steady_time());
+  if (waits.empty() || timeline.Share(waits) < run.Share("moderate")) return;
+  Finding finding = Describe(timeline, AllOf(timeline, waits));
+  finding.variant = "unseen";
+  const auto holds_most = [&](Interval wait) { return 2 * Length(wait) > waits.length_ns(); };
+  if (std::ranges::any_of(waits, holds_most)) finding.most_severity = Severity::kWarning;
+  run.Report(finding);
+}
+
 void CheckBound(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
+  if (!timeline.Has(Role::kInput)) return CheckUnseenLoader(run, timeline);
   const EventSet waits = detail::InputWaits(timeline);
   Saving saving = Exposed(waits);
   const int64_t exposed_ns = saving.per_step_ns;
@@ -171,7 +183,7 @@ void CheckWorkerRestart(const Run& run) {
 
 PROFLINT_CHECKER({.name = "input/bound",
                   .check = CheckBound,
-                  .views = PROFLINT_TIMELINE_VIEWS,
+                  .views = PROFLINT_TIMELINE_VIEWS " causes",
                   .parameters = "moderate:percent"});
 
 PROFLINT_CHECKER({.name = "input/no-workers",

@@ -15,6 +15,7 @@
 #include "engine/advisor/stale_rules.h"
 #include "engine/advisor/validation.h"
 #include "engine/advisor/verdicts.h"
+#include "engine/analysis/bottleneck.h"
 #include "engine/base/home_paths.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
@@ -138,7 +139,10 @@ class RuleAdvisor final : public Advisor {
     for (Draft& each : Run(job_rules_, recording, 1, advice)) {
       drafts.push_back(std::move(each));
     }
-    for (const Rule* rule : rank_rules_) RaiseToMeasuredCauses(*rule, summaries, advice.verdicts);
+    if (const Table* steps = summaries.Find("steps")) {
+      const Bound bound = JudgeSteps(*steps);
+      for (const Rule* rule : rank_rules_) RaiseToMeasuredCauses(*rule, bound, advice.verdicts);
+    }
     for (const Rule* rule : without_checker_) {
       advice.skipped.push_back({rule->id, "no plugin that was loaded has its checker"});
     }

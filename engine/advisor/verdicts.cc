@@ -10,22 +10,23 @@
 namespace proflint {
 namespace {
 
+// A field of the overview page that stands for a cause.
 struct Measure {
   std::string_view field;
-  std::array<std::string_view, 2> columns;  // Of `steps`.
+  Cause cause;
+  Bottleneck bottleneck;
   std::string_view sentence;
 };
 
-// The same causes as in XProf, to which an upload is input.
 constexpr auto kMeasures = std::to_array<Measure>({
-    {"input",
-     {"input_ns", "host_to_device_ns"},
-     "Waits for data, and uploads that no kernel hides, take {} of the step."},
-    {"kernel_launch", {"launch_ns"}, "The device waits for launches during {} of the step."},
-    {"device_collectives",
-     {"collective_ns"},
+    {"input", Cause::kInput, Bottleneck::kInput,
+     "Waits for data, and host-to-device copies that no kernel hides, take {} of the step."},
+    {"kernel_launch", Cause::kLaunch, Bottleneck::kLaunch,
+     "The device waits for launches during {} of the step."},
+    {"device_collectives", Cause::kCollective, Bottleneck::kCommunication,
      "Collectives that no compute hides take {} of the step."},
-    {"all_other", {"other_ns"}, "No operator or kernel runs during {} of the step."},
+    {"all_other", Cause::kOther, Bottleneck::kOther,
+     "No operator or kernel runs during {} of the step."},
 });
 
 // Empty below `moderate`.
@@ -37,20 +38,6 @@ std::string LevelOf(const Rule& rule, double share) {
     if (share >= least.value_or(ShareFor(like))) return level;
   }
   return "";
-}
-
-double SteadyShare(const Table& steps, const Measure& measure) {
-  const Column &steady = steps["steady"], &length = steps["dur_ns"];
-  const Column& device = steps["device_compute_ns"];
-  const Column &first = steps[measure.columns[0]], &second = steps[measure.columns[1]];
-  double part_ns = 0, whole_ns = 0;
-  for (size_t row = 0; row < steps.rows(); ++row) {
-    // Without the device's events, the host's causes may be mere waiting.
-    if (steady.Int(row) == 0 || device.IsNull(row)) continue;
-    part_ns += static_cast<double>(first.Int(row)) + static_cast<double>(second.Int(row));
-    whole_ns += static_cast<double>(length.Int(row));
-  }
-  return whole_ns > 0 ? part_ns / whole_ns : 0;
 }
 
 }  // namespace
@@ -82,13 +69,15 @@ std::optional<OverviewVerdict> VerdictOf(std::span<const Draft> drafts,
   return OverviewVerdict{rule.overview, level, largest->message, largest->fix};
 }
 
-void RaiseToMeasuredCauses(const Rule& rule, const TableSource& summaries,
+void RaiseToMeasuredCauses(const Rule& rule, const Bound& bound,
                            std::vector<OverviewVerdict>& verdicts) {
   const auto* measure = std::ranges::find(kMeasures, rule.overview, &Measure::field);
-  const Table* steps = summaries.Find("steps");
-  if (!rule.built_in || measure == kMeasures.end() || steps == nullptr) return;
-  const double share = SteadyShare(*steps, *measure);
-  OverviewVerdict verdict{rule.overview, LevelOf(rule, share),
+  if (!rule.built_in || measure == kMeasures.end()) return;
+  // To XProf, whose page this is, a copy to the device is input.
+  const double share =
+      bound[measure->cause] + (measure->cause == Cause::kInput ? bound.host_to_device_share : 0);
+  const double weight = bound.bottleneck == measure->bottleneck ? bound.share : 0;
+  OverviewVerdict verdict{rule.overview, LevelOf(rule, std::max(share, weight)),
                           fmt::format(fmt::runtime(measure->sentence), FormatPercent(share))};
   if (share <= 0 || verdict.level.empty()) return;
   const auto held = std::ranges::find(verdicts, rule.overview, &OverviewVerdict::field);

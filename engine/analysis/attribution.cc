@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
+#include "engine/analysis/handovers.h"
 
 namespace proflint {
 namespace {
@@ -84,14 +85,54 @@ void AttributeTrack(Profile& profile, EventId first, EventId python, EventId end
   }
 }
 
-EventId EndOfSubtree(const Events& events, EventId root) {
-  EventId end = root + 1;
-  while (end < events.size() && events.parent[end] >= root) ++end;
-  return end;
+// Moves scopes under others.
+class ScopeGrafts {
+ public:
+  explicit ScopeGrafts(Profile& profile)
+      : scopes_(profile.scopes), forward_(NamesTagged(profile, "forward_range")) {}
+
+  // The path of `scope`, continued from `stem`: what both paths share counts once, and a range
+  // that names the forward pass is left out. So `step/forward/Net` on `step/backward` gives
+  // `step/backward/Net`.
+  TreeId Graft(TreeId stem, TreeId scope) {
+    if (stem == kNone || scope == kNone) return std::max(stem, scope);
+    const auto [known, is_new] = known_.try_emplace({stem, scope}, scope);
+    if (!is_new) return known->second;
+    constexpr int kMostHops = 256;
+    std::vector<StringId> names;
+    TreeId shared = stem;
+    for (int hop = 0; scope != shared && hop < kMostHops; ++hop) {
+      if (scope > shared) names.push_back(scopes_[scope].name);
+      TreeId& deeper = scope > shared ? scope : shared;
+      deeper = scopes_[deeper].parent;
+    }
+    if (shared == stem) return known->second;
+    for (auto name = names.rbegin(); name != names.rend(); ++name) {
+      if (!forward_[*name]) stem = scopes_.Intern({stem, *name});
+    }
+    return known->second = stem;
+  }
+
+ private:
+  NameTree& scopes_;
+  std::vector<bool> forward_;
+  absl::flat_hash_map<std::pair<TreeId, TreeId>, TreeId> known_;
+};
+
+// Links that a reader recorded are left to InheritFromLaunchers, as their work names its own scope.
+void InheritFromCallers(Profile& profile, ScopeGrafts& grafts) {
+  Events& events = profile.events;
+  const Handovers handovers(profile);
+  for (const auto [first, end, caller] : handovers.all()) {
+    if (caller == kNone || events.launcher[first] != kNone) continue;
+    for (EventId id = first; id < end; ++id) {
+      events.scope[id] = grafts.Graft(events.scope[caller], events.scope[id]);
+    }
+  }
 }
 
 // Several operators can show one sequence number; the last of them made the backward node.
-void InheritFromForward(Events& events) {
+void InheritFromForward(Events& events, ScopeGrafts& grafts) {
   absl::flat_hash_map<int32_t, EventId> forward;
   std::vector<EventId> backward;
   for (EventId id = 0; id < events.size(); ++id) {
@@ -108,11 +149,12 @@ void InheritFromForward(Events& events) {
     const auto found = forward.find(events.sequence[root]);
     if (found == forward.end()) continue;
     const EventId end = EndOfSubtree(events, root);
-    for (std::vector<TreeId>* column : {&events.frame, &events.scope}) {
-      const TreeId own = (*column)[root], inherited = (*column)[found->second];
-      if (inherited == kNone) continue;
-      std::replace(column->begin() + root, column->begin() + end, own, inherited);
-    }
+    const auto replace = [&](std::vector<TreeId>& column, TreeId inherited) {
+      if (inherited == kNone) return;
+      std::replace(column.begin() + root, column.begin() + end, TreeId{column[root]}, inherited);
+    };
+    replace(events.frame, events.frame[found->second]);
+    replace(events.scope, grafts.Graft(events.scope[root], events.scope[found->second]));
   }
 }
 
@@ -144,7 +186,9 @@ void AttributeToCode(Profile& profile) {
     first = end;
   }
   if (profile.frames.size() == 0 && profile.scopes.size() == 0) return;
-  InheritFromForward(events);
+  ScopeGrafts grafts(profile);
+  InheritFromCallers(profile, grafts);
+  InheritFromForward(events, grafts);
   InheritFromLaunchers(events);
 }
 

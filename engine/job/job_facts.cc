@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/analysis/bottleneck.h"
 #include "engine/base/statistics.h"
 #include "engine/model/vocabulary.h"
+#include "engine/readers/products.h"
 
 namespace proflint {
 namespace {
@@ -52,14 +54,26 @@ JobFacts DescribeJob(const TableSource& tables) {
                .steady_step_ns = MeanOver(steps, "dur_ns", true),
                .breakdown = Breakdown(steps, false),
                .steady_breakdown = Breakdown(steps, true),
-               .phases = Phases(steps, std::max(1, static_cast<int>(profile.rows())))};
+               .phases = Phases(steps, std::max(1, static_cast<int>(profile.rows()))),
+               .bound = JudgeSteps(steps)};
+  std::string_view server;
   for (size_t row = 0; row < profile.rows(); ++row) {
     if (job.format.empty()) job.format = profile["format"].Text(row);
     if (job.framework.empty()) job.framework = profile["framework"].Text(row);
+    if (server.empty()) server = profile["server"].Text(row);
+    // A job trains if any of its ranks does.
+    const auto workload = sdk::Named<Workload>(profile["workload"].Text(row));
+    if (job.workload == Workload::kUnset || workload == Workload::kTraining)
+      job.workload = workload;
     job.steps = std::max(job.steps, static_cast<int>(profile["steps"].Int(row)));
     job.steady_steps =
         std::max(job.steady_steps, static_cast<int>(profile["steady_steps"].Int(row)));
   }
+  job.product = ProductOf(!server.empty()         ? server
+                          : job.framework.empty() ? job.format
+                                                  : job.framework)
+                    .name;
+  job.guide = ProductOf(job.framework).guide;
   const Table& devices = *tables.Find("devices");
   for (size_t row = 0; row < devices.rows(); ++row) {
     if (devices["events"].Int(row) == 0) continue;

@@ -142,6 +142,7 @@ struct Profile {
   bool cut_off = false;              // The file ends early, or the recorder ran out of room.
   bool averaged = false;             // Events are means laid end to end, not a recorded timeline.
   bool device_time_unknown = false;  // An accelerator ran, but its work was not traced.
+  bool only_infers = false;          // The runtime is not made for training.
 
   StringPool strings;
   DetailsPool details;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/model/bound.h"
 #include "engine/model/finding.h"
 #include "engine/model/table.h"
 
@@ -63,8 +64,10 @@ struct JobFacts {
   std::string source;  // The path as the user gave it.
   std::string format;
   std::string framework;
-  std::string device;  // The accelerator's name; empty with none.
-  int devices = 0;     // Over all ranks.
+  std::string product;  // The server, the framework or else the format, as people spell it.
+  std::string guide;    // The address of the framework's page on performance, or empty.
+  std::string device;   // The accelerator's name; empty with none.
+  int devices = 0;      // Over all ranks.
   int ranks = 0;
   int steps = 0;  // Of the rank that has most.
   int steady_steps = 0;
@@ -73,6 +76,8 @@ struct JobFacts {
   std::vector<CauseTime> breakdown;         // Of all steps; sums to step_ns.
   std::vector<CauseTime> steady_breakdown;  // Sums to steady_step_ns.
   std::vector<PhaseTime> phases;
+  Workload workload = Workload::kUnset;
+  Bound bound;
 };
 
 // What every output format is written from.

@@ -13,6 +13,9 @@ void TagNames(const NameMatcher& names, Profile& profile) {
   const Events& events = profile.events;
   for (EventId id = 0; id < events.size(); ++id) note(events.name[id], events.kind[id]);
   for (const Node& node : profile.nodes) note(node.op, Kind::kOp);
+  for (TreeId id = 0; id < profile.scopes.size(); ++id) {
+    note(profile.scopes[id].name, Kind::kAnnotation);
+  }
   for (DetailsId id = 0; id < profile.details.size(); ++id) {
     note(profile.details.Text(id, Detail::kOp), Kind::kOp);
   }

@@ -5,8 +5,8 @@
 
 namespace proflint {
 
-// Fills Profile::tags for the names of all events, and the operator types of kernels and nodes.
-// The timeline need not be finished.
+// Fills Profile::tags for the names of all events and scopes, and the operator types of kernels and
+// nodes. The timeline need not be finished.
 void TagNames(const NameMatcher& names, Profile& profile);
 
 }  // namespace proflint

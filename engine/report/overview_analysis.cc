@@ -107,23 +107,6 @@ double HostIdlePercent(const Report& report, bool has_device) {
   return Percent(std::max(0.0, total_ns - busy_ns), total_ns);
 }
 
-bool Trains(const Report& report) {
-  const Table& ops = TableOf(report, "op");
-  for (size_t row = 0; row < ops.rows(); ++row) {
-    const std::string name = TextAt(ops, "name", row);
-    for (const std::string_view word :
-         {"Backward", "Backprop", "Grad", "_backward", "ResourceApply"}) {
-      if (name.find(word) != std::string::npos && name != "StopGradient") return true;
-    }
-  }
-  const Table& scopes = TableOf(report, "scope");
-  for (size_t row = 0; row < scopes.rows(); ++row) {
-    const std::string name = TextAt(scopes, "name", row);
-    if (name == "gradient_tape" || name.starts_with("transpose(jvp(")) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 pb::OverviewPageAnalysis Analysis(const Report& report) {
@@ -186,8 +169,8 @@ pb::OverviewPageRunEnvironment RunEnvironment(const Report& report) {
   environment.mutable_host_independent_job_info()->set_profile_duration_ms(
       static_cast<uint32_t>(longest_ns / 1'000'000));
   environment.set_task_count(report.job.ranks);
-  // An XSpace is of one host. The ranks of other formats may share hosts, and do not say.
-  if (report.job.format == "xspace" || report.job.ranks == 1)
+  // Ranks that do not name their hosts may share them.
+  if (!environment.hostnames().empty() || report.job.ranks == 1)
     environment.set_host_count(report.job.ranks);
   const auto devices = static_cast<int32_t>(UsedDevices(report).count);
   environment.set_device_core_count(devices);
@@ -195,7 +178,7 @@ pb::OverviewPageRunEnvironment RunEnvironment(const Report& report) {
   environment.set_device_type(!report.job.device.empty() ? report.job.device
                               : devices > 0 || untraced  ? "GPU"
                                                          : "CPU");
-  environment.set_is_training(Trains(report));
+  environment.set_is_training(report.job.workload == Workload::kTraining);
   return environment;
 }
 

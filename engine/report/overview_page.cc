@@ -73,15 +73,6 @@ pb::BottleneckAnalysis Bottlenecks(const Report& report,
   return all;
 }
 
-std::string_view GuideOf(const JobFacts& job) {
-  if (job.framework == "tensorflow") return "https://www.tensorflow.org/guide/profiler";
-  if (job.framework == "jax") return "https://docs.jax.dev/en/latest/profiling.html";
-  if (job.framework == "pytorch")
-    return "https://pytorch.org/tutorials/recipes/recipes/tuning_guide.html";
-  if (job.framework == "onnxruntime") return "https://onnxruntime.ai/docs/performance/";
-  return {};
-}
-
 pb::OverviewPageTip& AddTipFor(std::string_view rule, pb::OverviewPageRecommendation& advice) {
   static const std::set<std::string_view> on_device = {"comm",      "compute", "graph",   "memory",
                                                        "precision", "tfprof",  "transfer"};
@@ -96,7 +87,7 @@ void AddTips(const Report& report, pb::OverviewPageRecommendation& advice) {
   for (const Finding& finding : report.advice.findings) {
     AddTipFor(finding.rule, advice).set_link(Html(finding.rule + ": " + FullText(report, finding)));
   }
-  if (const std::string_view guide = GuideOf(report.job); !guide.empty()) {
+  if (const std::string& guide = report.job.guide; !guide.empty()) {
     advice.add_documentation_tips()->set_link(
         fmt::format(R"(<a href="{0}" target="_blank">{0}</a>)", guide));
   }
@@ -148,18 +139,15 @@ pb::Diagnostics DiagnosticsOf(const Report& report) {
   return all;
 }
 
-bool Serves(const Report& report) {
-  return report.job.format == "onnxruntime" || report.job.format == "tflite" ||
-         !TextAt(TableOf(report, "profile"), "server", 0).empty();
-}
-
 }  // namespace
 
 pb::OverviewPage BuildPage(const Report& report) {
   pb::OverviewPage page;
   *page.mutable_run_environment() = RunEnvironment(report);
   *page.mutable_diagnostics() = DiagnosticsOf(report);
-  if (Serves(report)) *page.mutable_inference_latency() = InferenceLatency(report);
+  if (report.job.workload != Workload::kTraining) {
+    *page.mutable_inference_latency() = InferenceLatency(report);
+  }
 
   pb::OverviewPageAnalysis& analysis = *page.mutable_analysis() = Analysis(report);
   const std::vector<Finding>& findings = report.advice.findings;

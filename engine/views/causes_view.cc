@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "engine/analysis/input_waits.h"
 #include "engine/analysis/step_plan.h"
 #include "engine/views/views.h"
 
@@ -11,7 +12,7 @@ namespace proflint {
 namespace {
 
 // What can be going on at an instant. Of several, the first decides the cause.
-enum class Activity : uint8_t {
+enum class State : uint8_t {
   kKernel,
   kDeviceCollective,
   kDeviceCopy,
@@ -25,9 +26,9 @@ enum class Activity : uint8_t {
   kHostCollective,  // Runs beside the step, so it is the cause only when nothing else is.
   kNothing,
 };
-constexpr size_t kActivities = static_cast<size_t>(Activity::kNothing);
+constexpr size_t kStates = static_cast<size_t>(State::kNothing);
 
-constexpr std::array<Cause, kActivities + 1> kCauseOf = {
+constexpr std::array<Cause, kStates + 1> kCauseOf = {
     Cause::kDeviceCompute, Cause::kCollective,  Cause::kDeviceCopy, Cause::kOutput,
     Cause::kInput,         Cause::kOutput,      Cause::kCompile,    Cause::kLaunch,
     Cause::kDeviceCopy,    Cause::kHostCompute, Cause::kCollective, Cause::kOther};
@@ -35,37 +36,37 @@ constexpr std::array<Cause, kActivities + 1> kCauseOf = {
 // A copy call that takes longer is moving the data itself, not only enqueueing it.
 constexpr int64_t kLongestEnqueueNs = 100'000;
 
-using Activities = std::array<Intervals, kActivities>;
+using States = std::array<Intervals, kStates>;
 
 struct Doing {
-  Activity activity = Activity::kNothing;
+  State state = State::kNothing;
   bool covers_descendants = false;
 };
 
 // Roles that say what the time is for, whatever runs inside them.
-std::optional<Activity> ActivityOfRole(Role role) {
+std::optional<State> StateOfRole(Role role) {
   switch (role) {
     case Role::kInput:
-      return Activity::kInputWait;
+      return State::kInputWait;
     case Role::kInputStage:
-      return Activity::kNothing;
+      return State::kNothing;
     case Role::kCompile:
-      return Activity::kCompiling;
+      return State::kCompiling;
     case Role::kCheckpoint:
-      return Activity::kSaving;
+      return State::kSaving;
     case Role::kCollective:
-      return Activity::kHostCollective;
+      return State::kHostCollective;
     default:
       return std::nullopt;
   }
 }
 
-Activity OnDevice(Kind kind, Role role) {
-  if (role == Role::kCollective) return Activity::kDeviceCollective;
-  if (role == Role::kInput) return Activity::kInputWait;
-  if (role == Role::kSync || role == Role::kWrapper) return Activity::kNothing;
-  if (role == Role::kDeviceToHost) return Activity::kDownload;
-  return kind == Kind::kKernel ? Activity::kKernel : Activity::kDeviceCopy;
+State OnDevice(Kind kind, Role role) {
+  if (role == Role::kCollective) return State::kDeviceCollective;
+  if (role == Role::kInput) return State::kInputWait;
+  if (role == Role::kSync || role == Role::kWrapper) return State::kNothing;
+  if (role == Role::kDeviceToHost) return State::kDownload;
+  return kind == Kind::kKernel ? State::kKernel : State::kDeviceCopy;
 }
 
 Doing DoingOf(const Events& events, EventId id, Doing parent, bool background) {
@@ -74,19 +75,19 @@ Doing DoingOf(const Events& events, EventId id, Doing parent, bool background) {
   if (IsDeviceWork(kind)) return {OnDevice(kind, role)};
   if (parent.covers_descendants) return parent;
   if (background && role != Role::kCollective) return {};
-  if (const auto activity = ActivityOfRole(role)) return {*activity, true};
+  if (const auto state = StateOfRole(role)) return {*state, true};
   if (role == Role::kSync || role == Role::kWrapper || role == Role::kGc) return {};
-  if (role == Role::kLaunch || role == Role::kGraphLaunch) return {Activity::kLaunching};
+  if (role == Role::kLaunch || role == Role::kGraphLaunch) return {State::kLaunching};
   if (role == Role::kCopyCall) {
-    return {events.dur_ns[id] > kLongestEnqueueNs ? Activity::kStagingCopy : Activity::kLaunching};
+    return {events.dur_ns[id] > kLongestEnqueueNs ? State::kStagingCopy : State::kLaunching};
   }
-  return kind == Kind::kOp ? Doing{Activity::kOperator} : parent;
+  return kind == Kind::kOp ? Doing{State::kOperator} : parent;
 }
 
 // Walks nested events in order; the innermost one decides what its track is doing.
-class ActivityCollector {
+class StateCollector {
  public:
-  explicit ActivityCollector(const Profile& profile) : profile_(profile) {}
+  explicit StateCollector(const Profile& profile) : profile_(profile) {}
 
   void Visit(EventId id) {
     const Events& events = profile_.events;
@@ -98,7 +99,7 @@ class ActivityCollector {
     now_ = events.start_ns[id];
   }
 
-  Activities Finish() && {
+  States Finish() && {
     while (!open_.empty()) Close();
     for (Intervals& intervals : found_) intervals = Unite(std::move(intervals));
     return std::move(found_);
@@ -116,10 +117,10 @@ class ActivityCollector {
   }
 
   void Record(int64_t until) {
-    const Activity activity = open_.back().doing.activity;
+    const State state = open_.back().doing.state;
     if (until <= now_) return;
-    if (activity != Activity::kNothing) {
-      Intervals& intervals = found_[static_cast<size_t>(activity)];
+    if (state != State::kNothing) {
+      Intervals& intervals = found_[static_cast<size_t>(state)];
       if (!intervals.empty() && intervals.back().end_ns == now_) {
         intervals.back().end_ns = until;
       } else {
@@ -132,13 +133,13 @@ class ActivityCollector {
   const Profile& profile_;
   std::vector<Open> open_;
   int64_t now_ = 0;
-  Activities found_;
+  States found_;
 };
 
 // Steps that run at once each see only their own events; otherwise all share entry kNone.
-std::map<TrackId, Activities> CollectActivities(const Profile& profile, const StepPlan& plan) {
-  std::map<TrackId, ActivityCollector> collectors;
-  ActivityCollector* collector = &collectors.try_emplace(kNone, profile).first->second;
+std::map<TrackId, States> CollectStates(const Profile& profile, const StepPlan& plan) {
+  std::map<TrackId, StateCollector> collectors;
+  StateCollector* collector = &collectors.try_emplace(kNone, profile).first->second;
   for (EventId id = 0; id < profile.events.size(); ++id) {
     if (plan.concurrent && profile.events.parent[id] == kNone) {
       const int32_t step = plan.step_of_event[id];
@@ -147,9 +148,9 @@ std::map<TrackId, Activities> CollectActivities(const Profile& profile, const St
     }
     collector->Visit(id);
   }
-  std::map<TrackId, Activities> activities;
-  for (auto& [driver, each] : collectors) activities[driver] = std::move(each).Finish();
-  return activities;
+  std::map<TrackId, States> states;
+  for (auto& [driver, each] : collectors) states[driver] = std::move(each).Finish();
+  return states;
 }
 
 struct Runs {
@@ -173,15 +174,15 @@ struct Runs {
   }
 };
 
-void Sweep(const Activities& activities, int32_t step, Interval window, Runs& runs) {
-  std::array<std::span<const Interval>, kActivities> ahead;
-  for (size_t at = 0; at < kActivities; ++at) {
-    ahead[at] = EndingAfter(activities[at], window.start_ns);
+void Sweep(const States& states, int32_t step, Interval window, Runs& runs) {
+  std::array<std::span<const Interval>, kStates> ahead;
+  for (size_t at = 0; at < kStates; ++at) {
+    ahead[at] = EndingAfter(states[at], window.start_ns);
   }
   for (int64_t now = window.start_ns; now < window.end_ns;) {
     int64_t until = window.end_ns;
     size_t winner = 0;
-    for (; winner < kActivities; ++winner) {
+    for (; winner < kStates; ++winner) {
       std::span<const Interval>& next = ahead[winner];
       while (!next.empty() && next.front().end_ns <= now) next = next.subspan(1);
       if (next.empty()) continue;
@@ -198,17 +199,19 @@ void Sweep(const Activities& activities, int32_t step, Interval window, Runs& ru
 
 Table BuildCausesView(const Views& views) {
   const StepPlan& plan = views.steps();
-  std::map<TrackId, Activities> activities = CollectActivities(views.profile(), plan);
+  std::map<TrackId, States> states = CollectStates(views.profile(), plan);
+  Intervals& waits = states[kNone][static_cast<size_t>(State::kInputWait)];
+  if (waits.empty()) waits = InferInputWaits(views.profile(), plan, views.activities());
   Runs runs;
   // Each interval starts at most two runs. Pages that stay untouched cost nothing.
   size_t most_runs = plan.steps.size();
-  for (const auto& [driver, each] : activities) {
+  for (const auto& [driver, each] : states) {
     for (const Intervals& intervals : each) most_runs += 2 * intervals.size();
   }
   runs.Reserve(most_runs);
   for (size_t at = 0; at < plan.steps.size(); ++at) {
     const Step& step = plan.steps[at];
-    Sweep(activities[plan.concurrent ? step.track : kNone], static_cast<int32_t>(at), step.window,
+    Sweep(states[plan.concurrent ? step.track : kNone], static_cast<int32_t>(at), step.window,
           runs);
   }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "engine/analysis/handovers.h"
 #include "engine/model/detail_columns.h"
 
 namespace proflint {
@@ -65,7 +66,9 @@ void AddDetailColumns(const Profile& profile, std::span<const DetailsId> details
   }
 }
 
-std::vector<NamedRange> NamedRanges(const Events& events) {
+std::vector<NamedRange> NamedRanges(const Views& views) {
+  const Events& events = views.profile().events;
+  const Handovers& handovers = views.handovers();
   std::vector<NamedRange> ranges;
   std::vector<int32_t> outer_range;
   std::vector<int32_t> range_around(events.size(), kNone);
@@ -87,9 +90,17 @@ std::vector<NamedRange> NamedRanges(const Events& events) {
     ranges.push_back({id});
   }
   for (EventId id = 0; id < events.size(); ++id) {
-    if (!IsDeviceWork(events.kind[id]) || events.launcher[id] == kNone) continue;
-    const int32_t range = range_around[events.launcher[id]];
-    if (range != kNone) ranges[range].device_ns += events.self_ns[id];
+    // Work may pass through several threads.
+    constexpr int kMostThreads = 4;
+    EventId call = IsDeviceWork(events.kind[id]) ? events.launcher[id] : kNone;
+    for (int thread = 0; call != kNone && thread < kMostThreads; ++thread) {
+      const int32_t range = range_around[call];
+      if (range != kNone) ranges[range].device_ns += events.self_ns[id];
+      const Handover* handover = handovers.Of(call);
+      const bool leaves = handover != nullptr && handover->caller != kNone &&
+                          events.track[handover->caller] != events.track[call];
+      call = leaves ? handover->caller : kNone;
+    }
   }
   for (size_t range = ranges.size(); range-- > 0;) {
     const int32_t outer = outer_range[range];

@@ -27,11 +27,11 @@ void AddDetailColumns(const Profile& profile, std::span<const DetailsId> details
 
 struct NamedRange {
   EventId event = kNone;
-  int64_t device_ns = 0;  // Launched from inside it.
+  int64_t device_ns = 0;  // Launched from inside it, or by threads that work for it.
 };
 
 // The annotations that name a part of the work, less those inside another of their name.
-std::vector<NamedRange> NamedRanges(const Events& events);
+std::vector<NamedRange> NamedRanges(const Views& views);
 
 // The calls and float ops that each event adds to a total.
 class EventWeights {

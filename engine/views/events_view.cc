@@ -1,3 +1,4 @@
+#include "engine/analysis/activity.h"
 #include "engine/analysis/step_plan.h"
 #include "engine/views/event_facts.h"
 
@@ -24,6 +25,17 @@ Column Categories(const Profile& profile) {
   return Column::OwnedEnums(std::move(by_name), CategoryNames()).Through(profile.events.name);
 }
 
+Column ActivityColumn(const Views& views) {
+  static const std::vector<PooledString> names = [] {
+    std::vector<PooledString> all;
+    for (const std::string_view word : sdk::Words<Activity>::kAll) {
+      all.push_back({word.data(), word.size()});
+    }
+    return all;
+  }();
+  return Column::Enums(views.activities().of_event.data(), names);
+}
+
 }  // namespace
 
 Table BuildEventsView(const Views& views) {
@@ -44,6 +56,11 @@ Table BuildEventsView(const Views& views) {
              "What it does for the step, such as `input`, `compile`, `collective`, `launch`, "
              "`sync`, `backward`, `optimizer`, `checkpoint` or `host_to_device`."},
             Column::Enums(events.role.data(), RoleNames()));
+  table.AddLazy({"activity", kText,
+                 "[What it is a part of](activities.md): `loading`, `forward`, `backward`, "
+                 "`optimizer`, `logging`, "
+                 "`saving`, `sampling` or `compiling`. Launched work has its launcher's."},
+                [&views] { return ActivityColumn(views); });
   table.AddLazy({"category", kText,
                  "What it computes, such as `matmul`, `convolution`, `elementwise` or `layout`."},
                 [&profile] { return Categories(profile); });

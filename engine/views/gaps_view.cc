@@ -173,8 +173,9 @@ Table BuildGapsView(const Views& views) {
   add({"dur_ns", kInt, "Length."}, Column::Ints(gaps->dur_ns));
   table.AddLazy({"cause", kText, "The cause of `steps` that has the most of it."},
                 [&views, gaps] { return MainCauses(views, *gaps); });
-  table.AddLazy({"activity", kText, "The host's operator, call or range that covers half of it."},
-                [&views, gaps] { return HostActivities(views, *gaps); });
+  table.AddLazy(
+      {"activity", kText, "Name of the host's operator, call or range that covers half of it."},
+      [&views, gaps] { return HostActivities(views, *gaps); });
   add({"queued", kId, "1 if the next work was already launched, so the host was not late."},
       Column::Ids(gaps->queued));
   add({"next", kId, "Row of `events`: the device's next work."}, Column::Ids(gaps->next));

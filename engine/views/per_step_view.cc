@@ -137,7 +137,7 @@ Table BuildPerStepView(const Views& views) {
       ops.Add(type == kNoString ? events.name[id] : type, id, 0, events.self_ns[id]);
     }
   }
-  for (const NamedRange& range : NamedRanges(events)) {
+  for (const NamedRange& range : NamedRanges(views)) {
     ranges.Add(events.name[range.event], range.event, events.dur_ns[range.event], range.device_ns);
   }
 

@@ -5,6 +5,7 @@
 #include "engine/analysis/step_plan.h"
 #include "engine/views/device_products.h"
 #include "engine/views/event_facts.h"
+#include "engine/views/judgement_columns.h"
 #include "engine/views/views.h"
 
 namespace proflint {
@@ -72,7 +73,8 @@ Table BuildProfileView(const Views& views) {
   });
   const Profile& profile = views.profile();
   const Events& events = profile.events;
-  if (profile.format.empty() && events.size() == 0) return std::move(table).Finish();
+  if (profile.format.empty() && events.size() == 0)
+    return WithJudgements(views, std::move(table).Finish());
 
   const StepPlan& plan = views.steps();
   int64_t steady_ns = 0, span_ns = 0;
@@ -86,7 +88,7 @@ Table BuildProfileView(const Views& views) {
                 HasDetail(profile, Detail::kShapes) || HasDetail(profile, Detail::kDtypes),
                 !profile.memory.empty(), profile.cut_off, profile.averaged,
                 profile.device_time_unknown, CutFile(profile)});
-  return std::move(table).Finish();
+  return WithJudgements(views, std::move(table).Finish());
 }
 
 Table BuildDevicesView(const Views& views) {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "absl/container/flat_hash_map.h"
+#include "engine/analysis/handovers.h"
 #include "engine/analysis/step_plan.h"
 #include "engine/views/event_facts.h"
 
@@ -65,6 +66,7 @@ class Launches {
  public:
   explicit Launches(const Views& views)
       : events_(views.profile().events),
+        handovers_(views.handovers()),
         step_of_event_(views.steps().step_of_event),
         holds_any_(events_.size()),
         holds_lost_(events_.size()) {
@@ -107,10 +109,15 @@ class Launches {
   }
 
   void MarkWithCallers(EventId id, std::vector<bool>& marks) const {
-    for (; id != kNone && !marks[id]; id = events_.parent[id]) marks[id] = true;
+    while (id != kNone && !marks[id]) {
+      marks[id] = true;
+      const Handover* handover = events_.parent[id] == kNone ? handovers_.Of(id) : nullptr;
+      id = handover != nullptr ? handover->caller : events_.parent[id];
+    }
   }
 
   const Events& events_;
+  const Handovers& handovers_;
   std::span<const int32_t> step_of_event_;
   std::vector<bool> holds_any_, holds_lost_;
 };
@@ -197,8 +204,9 @@ class OperatorWalk {
   int64_t launched_ns_ = 0;
 };
 
-void AddRanges(const Events& events, const Phases& phases, const Launches& launches) {
-  for (const auto [id, device_ns] : NamedRanges(events)) {
+void AddRanges(const Views& views, const Phases& phases, const Launches& launches) {
+  const Events& events = views.profile().events;
+  for (const auto [id, device_ns] : NamedRanges(views)) {
     if (Phase* phase = phases.Of(id)) {
       Cost& cost = phase->ranges[events.name[id]];
       cost.host_ns += events.dur_ns[id];
@@ -259,7 +267,7 @@ Table BuildStepCostsView(const Views& views) {
   const Phases phases(views.steps());
   const Launches launches(views);
   OperatorWalk(views, phases, launches).AddCosts();
-  AddRanges(profile.events, phases, launches);
+  AddRanges(views, phases, launches);
   AddFloatOps(views, phases);
 
   using enum ColumnType;

@@ -169,7 +169,7 @@ Table BuildRangesView(const Views& views) {
   const Events& events = profile.events;
   TotalsByName totals(profile);
   const InFocus in_focus(views);
-  for (const auto [id, device_ns] : NamedRanges(events)) {
+  for (const auto [id, device_ns] : NamedRanges(views)) {
     if (!in_focus.Step(views.steps().step_of_event[id])) continue;
     Total& total = totals[events.name[id]];
     total.role = events.role[id];
@@ -181,7 +181,9 @@ Table BuildRangesView(const Views& views) {
       {"role", kText, "As in `events`; NULL for a range that only its author knows."},
       {"calls", kInt, "Times that it was entered."},
       {"host_ns", kInt, "Its time on the host, with all inside it."},
-      {"device_ns", kInt, "Time of the device work launched inside it on its thread."},
+      {"device_ns", kInt,
+       "Time of the device work launched inside it, also by threads that work for it, as in a "
+       "backward pass."},
       {"steady_calls", kInt, "The calls in steady steps."},
       {"steady_host_ns", kInt, "The host time in steady steps."},
       {"steady_device_ns", kInt, "The device time in steady steps."},

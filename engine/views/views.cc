@@ -1,7 +1,9 @@
 #include "engine/views/views.h"
 
 #include <mutex>
+#include <optional>
 
+#include "engine/analysis/activity.h"
 #include "engine/analysis/step_plan.h"
 
 namespace proflint {
@@ -13,8 +15,10 @@ struct Views::State {
   };
 
   std::string phase;
-  std::once_flag steps_once;
+  std::once_flag steps_once, handovers_once, activities_once;
   StepPlan steps;
+  std::optional<Handovers> handovers;
+  Activities activities;
   std::vector<Slot> slots = std::vector<Slot>(ViewDefinitions().size());
 };
 
@@ -48,6 +52,17 @@ const Table* Views::Find(std::string_view name) const {
 const StepPlan& Views::steps() const {
   std::call_once(state_->steps_once, [&] { state_->steps = PlanSteps(profile_, state_->phase); });
   return state_->steps;
+}
+
+const Handovers& Views::handovers() const {
+  std::call_once(state_->handovers_once, [&] { state_->handovers.emplace(profile_); });
+  return *state_->handovers;
+}
+
+const Activities& Views::activities() const {
+  std::call_once(state_->activities_once,
+                 [&] { state_->activities = FindActivities(profile_, steps(), handovers()); });
+  return state_->activities;
 }
 
 const TableSource& EmptyViews() {

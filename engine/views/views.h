@@ -12,7 +12,9 @@
 
 namespace proflint {
 
+class Handovers;
 class Views;
+struct Activities;
 struct StepPlan;
 
 // One table that `show`, `query`, rules and plugins can read.
@@ -41,6 +43,8 @@ class Views final : public TableSource {
   const Profile& profile() const { return profile_; }
   const Focus& focus() const { return focus_; }
   const StepPlan& steps() const;
+  const Handovers& handovers() const;
+  const Activities& activities() const;
 
  private:
   struct State;

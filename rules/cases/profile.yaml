@@ -2,9 +2,16 @@ x-step: &step {name: step, role: step, kind: annotation, start_ns: 0, dur_ns: 1m
 x-kernel: &kernel {name: sgemm, kind: kernel, launch_ns: 0, start_ns: 10us, dur_ns: 980us}
 
 profile/overhead:
-  - name: a Python call every 2 us
-    events: [*step, &calls {name: "a.py(1): f", kind: python, start_ns: 20us, dur_ns: 1us, repeat: 480, every: 2us}]
+  - name: Python calls follow each other within 0.25 us
+    events: [*step, &calls {name: "a.py(1): f", kind: python, start_ns: 20us, dur_ns: 50ns, repeat: 480, every: 250ns}]
     expect: [{severity: note, values: {cost_ns: 120000}}]
+  - name: an operator that only changes a shape takes 10 us
+    events: [*step, {name: "aten::view", start_ns: 0, dur_ns: 10us, repeat: 40, every: 20us},
+        {name: "aten::add", start_ns: 900us, dur_ns: 12us}]
+    expect: [{severity: warning, values: {cost_ns: 420000}}]
+  - name: the Python calls do work of their own
+    events: [*step, {<<: *calls, every: 2us}]
+    expect: []
   - name: the device is the limit
     events: [*step, *calls, *kernel]
     expect: []

@@ -27,6 +27,7 @@ absl::StatusOr<std::vector<Profile>> Read(std::span<const InputFile> files, int 
   std::vector<Profile> profiles(1);
   Profile& profile = profiles.front();
   profile.format = profile.framework = "onnxruntime";
+  profile.only_infers = true;
   profile.source = files.front().name();
   SessionBuilder builder(profile);
   const ChromeTraceOptions options = {

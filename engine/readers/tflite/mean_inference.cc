@@ -222,6 +222,7 @@ void AddDiagnostics(const Benchmark& benchmark, Profile& profile) {
 Profile BuildProfile(const Benchmark& benchmark, const std::string& source) {
   Profile profile;
   profile.format = profile.framework = "tflite";
+  profile.only_infers = true;
   profile.source = source;
   profile.averaged = true;
   profile.cut_off = benchmark.incomplete;

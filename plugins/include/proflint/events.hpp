@@ -37,6 +37,7 @@ class Event {
   inline Kind kind() const;
   inline Role role() const;
   inline Category category() const;
+  inline Activity activity() const;
   inline int64_t start_ns() const;
   inline int64_t dur_ns() const;
   inline int64_t self_ns() const;

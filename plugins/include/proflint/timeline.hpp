@@ -25,6 +25,10 @@ struct Facts {
   int64_t world_size = 0;  // 0 is unknown.
   bool has_device = false, has_stacks = false, has_shapes = false;
   bool cut_off = false, averaged = false, device_time_unknown = false;
+  Workload workload = Workload::kUnset;
+  Bottleneck bottleneck = Bottleneck::kUnset;
+  int64_t headroom_ns = 0;                             // In each steady step.
+  int64_t op_overhead_ns = 0, python_overhead_ns = 0;  // 0 is unknown.
 };
 
 // A row of `steps`.
@@ -90,6 +94,7 @@ class Timeline {
   EventSet Steady(Role role) const;
   EventSet Steady(Kind kind) const;
   EventSet Steady(Category category) const;  // Operators and kernels both.
+  EventSet Steady(Activity activity) const;  // Of every kind, nested ones included.
   EventSet Steady(const NameSet& names) const;
   EventSet SteadyNamed(Patterns patterns) const { return Steady(Names(patterns)); }
   // Events of the whole profile.
@@ -170,6 +175,7 @@ class Timeline {
   Cells<int32_t> name_, parent_, launcher_, step_, track_, scope_, frame_;
   WordCells<Kind> kind_;
   WordCells<Role> role_;
+  WordCells<Activity> activity_;
   std::vector<Category> category_of_name_;
   std::vector<EventId> first_of_names_;  // The first event of each distinct name.
   std::array<std::vector<EventId>, std::size(Words<Role>::kAll)> by_role_;
@@ -182,6 +188,7 @@ std::string_view Event::name() const { return timeline_->names_.TextOf(name_code
 int32_t Event::name_code() const { return timeline_->name_[id_]; }
 Kind Event::kind() const { return timeline_->kind_[id_]; }
 Role Event::role() const { return timeline_->role_[id_]; }
+Activity Event::activity() const { return timeline_->activity_[id_]; }
 Category Event::category() const { return timeline_->category_of_name_[name_code()]; }
 int64_t Event::start_ns() const { return timeline_->start_[id_]; }
 int64_t Event::dur_ns() const { return timeline_->dur_[id_]; }

@@ -1,4 +1,4 @@
-// The words of the columns `kind`, `role`, `category` and `cause`, as types. Tables show each
+// The words of columns such as `kind`, `role` and `activity`, as types. Tables show each
 // enumerator in snake case (kHostToDevice is 'host_to_device'), and kUnset as NULL. A release may
 // add words, so never store an enumerator's number.
 #pragma once
@@ -91,6 +91,36 @@ enum class Cause : uint8_t {
   kOther,
 };
 
+// What an event is a part of. Launched work has its launcher's.
+enum class Activity : uint8_t {
+  kUnset,
+  kLoading,
+  kForward,
+  kBackward,
+  kOptimizer,
+  kLogging,
+  kSaving,
+  kSampling,  // Picking the next token.
+  kCompiling,
+};
+
+// What kind of job a profile is of.
+enum class Workload : uint8_t { kUnset, kTraining, kInference, kGeneration, kServing };
+
+// What bounds the step.
+enum class Bottleneck : uint8_t {
+  kUnset,
+  kCompute,
+  kInput,
+  kCommunication,
+  kCopy,
+  kOutput,
+  kCompile,
+  kLaunch,
+  kHost,   // The device waits for the host's operators.
+  kOther,  // Time outside all operators and kernels.
+};
+
 constexpr bool IsDeviceWork(Kind kind) {
   return kind == Kind::kKernel || kind == Kind::kMemcpy || kind == Kind::kMemset;
 }
@@ -145,6 +175,25 @@ struct Words<Cause> {
       "", "device_compute", "collective", "device_copy", "input", "output", "compile", "launch",
       "host_compute", "other"};
 };
+
+template <>
+struct Words<Activity> {
+  static constexpr std::string_view kAll[] = {
+      "", "loading", "forward", "backward", "optimizer", "logging", "saving", "sampling",
+      "compiling"};
+};
+
+template <>
+struct Words<Workload> {
+  static constexpr std::string_view kAll[] = {"", "training", "inference", "generation", "serving"};
+};
+
+template <>
+struct Words<Bottleneck> {
+  static constexpr std::string_view kAll[] = {
+      "", "compute", "input", "communication", "copy", "output", "compile", "launch", "host",
+      "other"};
+};
 // clang-format on
 
 // Empty for kUnset.
@@ -167,5 +216,8 @@ static_assert(NameOf(Kind::kOverhead) == "overhead");
 static_assert(NameOf(Role::kDeviceToDevice) == "device_to_device");
 static_assert(NameOf(Category::kFused) == "fused");
 static_assert(NameOf(Cause::kOther) == "other");
+static_assert(NameOf(Activity::kCompiling) == "compiling");
+static_assert(NameOf(Workload::kServing) == "serving");
+static_assert(NameOf(Bottleneck::kOther) == "other");
 
 }  // namespace proflint::sdk

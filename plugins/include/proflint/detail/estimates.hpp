@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "proflint/detail/headroom.hpp"
 #include "proflint/savings.hpp"
 
 namespace proflint::sdk::detail {
@@ -64,7 +63,7 @@ inline Intervals WorkTime(const EventSet& events) {
 }
 
 inline Saving WithinHeadroom(const Timeline& timeline, Saving saving) {
-  return std::move(saving).AtMost(timeline.PerStep(MeasureHeadroom(timeline)));
+  return std::move(saving).AtMost(timeline.facts().headroom_ns);
 }
 
 inline Saving Faster(const EventSet& events, double fraction) {

@@ -15,18 +15,12 @@ int64_t ProfilerCostNs(const Timeline& timeline, const Intervals& time);
 // For host time that the profiler has stretched.
 Saving LessProfilerCost(const Timeline& timeline, Saving saving);
 
-// What recording one event costs, as measured with PyTorch on a small model.
-inline constexpr int64_t kOpCostNs = 400;
-inline constexpr int64_t kOpWithShapesCostNs = 650;
-inline constexpr int64_t kPythonCallCostNs = 250;
-
 inline int64_t ProfilerCostNs(const Timeline& timeline, const Intervals& time) {
   if (time.empty()) return 0;
   const Facts& facts = timeline.facts();
-  const int64_t op_cost_ns = facts.has_shapes ? kOpWithShapesCostNs : kOpCostNs;
   int64_t cost_ns = 0;
   for (const Timeline::Lane& lane : timeline.lanes()) {
-    if (lane.device || lane.background || (!lane.python && facts.format != "pytorch")) continue;
+    if (lane.device || lane.background) continue;
     const Interval span = {timeline[lane.begin].start_ns() - 1,
                            timeline[lane.end - 1].start_ns() + 1};
     // An event is recorded just before it starts, so one at the very end counts.
@@ -34,7 +28,9 @@ inline int64_t ProfilerCostNs(const Timeline& timeline, const Intervals& time) {
     for (const Interval& part : time.Touching(span)) {
       while (id < lane.end && timeline[id].start_ns() < part.start_ns) ++id;
       for (; id < lane.end && timeline[id].start_ns() <= part.end_ns; ++id) {
-        cost_ns += lane.python ? kPythonCallCostNs : op_cost_ns;
+        const Kind kind = timeline[id].kind();
+        if (kind == Kind::kPython) cost_ns += facts.python_overhead_ns;
+        if (kind == Kind::kOp || kind == Kind::kAnnotation) cost_ns += facts.op_overhead_ns;
       }
     }
   }

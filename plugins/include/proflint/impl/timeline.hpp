@@ -33,7 +33,12 @@ inline Facts ReadFacts(const Table& profile) {
           .has_shapes = flag("has_shapes"),
           .cut_off = flag("cut_off"),
           .averaged = flag("averaged"),
-          .device_time_unknown = flag("device_time_unknown")};
+          .device_time_unknown = flag("device_time_unknown"),
+          .workload = Named<Workload>(text("workload")),
+          .bottleneck = Named<Bottleneck>(text("bottleneck")),
+          .headroom_ns = profile["headroom_ns"].Int(0),
+          .op_overhead_ns = profile["op_overhead_ns"].Int(0),
+          .python_overhead_ns = profile["python_overhead_ns"].Int(0)};
 }
 
 // Points `cells` at the column if it is an array of the right type and `usable`; else copies it.
@@ -138,6 +143,7 @@ PROFLINT_DEFINE void Timeline::ReadColumns() {
   impl::Load(name_, names_, rows, names_.exists(), [&](size_t row) { return names_.Code(row); });
   impl::LoadWords(kind_, events_["kind"], rows, Named<Kind>);
   impl::LoadWords(role_, events_["role"], rows, Named<Role>);
+  impl::LoadWords(activity_, events_["activity"], rows, Named<Activity>);
 }
 
 PROFLINT_DEFINE void Timeline::Index() {
@@ -221,6 +227,10 @@ PROFLINT_DEFINE EventSet Timeline::Steady(Category category) const {
   const auto is_of_it = [&](EventId id) { return Event(this, id).category() == category; };
   if (std::ranges::none_of(first_of_names_, is_of_it)) return EventSet(*this);
   return AllWhere([&](Event event) { return event.category() == category && event.steady(); });
+}
+
+PROFLINT_DEFINE EventSet Timeline::Steady(Activity activity) const {
+  return AllWhere([=](Event event) { return event.activity() == activity && event.steady(); });
 }
 
 PROFLINT_DEFINE EventSet Timeline::Steady(const NameSet& names) const {

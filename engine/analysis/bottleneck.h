@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/model/bound.h"
+#include "engine/model/table.h"
+
+namespace proflint {
+
+// The one judgement of what bounds the step. `steps` is that view, of one rank or of many; only
+// its steady rows count, if it has any.
+Bound JudgeSteps(const Table& steps);
+
+}  // namespace proflint

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "engine/model/profile.h"
+
+namespace proflint {
+
+// What the profiler spends on recording one event, as shown by events that do next to nothing
+// themselves. Empty where there are too few of those.
+std::optional<int64_t> CostOfRecordingOperator(const Profile& profile);
+std::optional<int64_t> CostOfRecordingPythonCall(const Profile& profile);
+
+}  // namespace proflint

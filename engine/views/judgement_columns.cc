@@ -1,0 +1,45 @@
+#include "engine/views/judgement_columns.h"
+
+#include "engine/analysis/activity.h"
+#include "engine/analysis/bottleneck.h"
+#include "engine/analysis/headroom.h"
+#include "engine/analysis/recording_cost.h"
+
+namespace proflint {
+
+Table WithJudgements(const Views& views, Table profile) {
+  using enum ColumnType;
+  const auto add = [&](const ColumnSpec& spec, auto judge) {
+    profile.AddLazy(spec, [spec, judge] {
+      TableBuilder cell({spec});
+      cell.AddRow({Cell(judge())});
+      return std::move(cell).Finish().column(0);
+    });
+  };
+  add({"workload", kText,
+       "[The kind of job](activities.md#workload): `training`, `inference`, `generation` or "
+       "`serving`."},
+      [&views] { return NameOf(views.activities().workload); });
+  add({"bottleneck", kText,
+       "[What bounds its steady steps](activities.md#bottleneck): `compute`, `input`, "
+       "`communication`, `copy`, `output`, `compile`, `launch`, `host` or `other`."},
+      [&views, untraced = profile.rows() > 0 && profile["device_time_unknown"].Int(0) == 1] {
+        return untraced ? "" : NameOf(JudgeSteps(*views.Find("steps")).bottleneck);
+      });
+  add({"headroom_ns", kInt,
+       "The most that faster device work could take off a steady step: the device's busy time for "
+       "which the host waits."},
+      [&views] {
+        const StepPlan& plan = views.steps();
+        if (plan.steady_steps == 0) return kNullInt;
+        return (HeadroomNs(views.profile(), plan) + plan.steady_steps / 2) / plan.steady_steps;
+      });
+  add({"op_overhead_ns", kInt,
+       "[What the profiler costs](savings.md#the-profilers-own-cost) for each operator or range."},
+      [&views] { return CostOfRecordingOperator(views.profile()); });
+  add({"python_overhead_ns", kInt, "What it costs for each Python call."},
+      [&views] { return CostOfRecordingPythonCall(views.profile()); });
+  return profile;
+}
+
+}  // namespace proflint
