@@ -163,6 +163,7 @@ class RuleAdvisor final : public Advisor {
   }
 
   bool forks() const override { return forks_; }
+  const NameMatcher& names() const override { return book_->config().names.matcher(); }
   std::vector<RuleStamp> RankRules() const override { return rank_stamps_; }
   std::vector<RuleStamp> AllRules() const override {
     return StampsOf(book_->selected(), book_->checkers());

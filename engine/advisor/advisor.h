@@ -11,6 +11,8 @@
 
 namespace proflint {
 
+class NameMatcher;
+
 struct AdvisorOptions {
   std::vector<std::string> rule_paths;    // Files or folders, beside the built-in packs.
   std::vector<std::string> plugin_paths;  // Beside PROFLINT_PLUGIN_PATH.
@@ -48,6 +50,9 @@ class Advisor {
   // Whether a third party's plugin is in use, which runs in a forked child. If so, call Load,
   // AdviseRank and AdviseJob only while no other thread is at work.
   virtual bool forks() const = 0;
+
+  // What names mean, with those of the configuration. Profiles are to be read with it.
+  virtual const NameMatcher& names() const = 0;
 
   // A number of a rule's `params`, as configured; a percentage is a fraction of 1.
   virtual std::optional<double> ParameterOf(std::string_view rule, std::string_view name) const = 0;

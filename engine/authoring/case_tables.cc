@@ -164,12 +164,13 @@ std::vector<Cells> ProfileRows(const Overlay& tables, std::span<const Cells> giv
   return rows;
 }
 
-absl::StatusOr<std::unique_ptr<TableSource>> BuildBase(const YamlNode& test, const Rule& rule) {
+absl::StatusOr<std::unique_ptr<TableSource>> BuildBase(const YamlNode& test, const Rule& rule,
+                                                       const NameMatcher& names) {
   const YamlNode *events = test.Find("events"), *profile = test.Find("profile");
   if (events != nullptr && profile != nullptr) {
     return profile->Error("a case takes \"events\" or \"profile\", not both");
   }
-  if (events != nullptr) return BuildTimeline(test, rule);
+  if (events != nullptr) return BuildTimeline(test, rule, names);
   if (profile == nullptr) return nullptr;
   YamlReader reader;
   const std::string& file = test.file->path;
@@ -179,7 +180,7 @@ absl::StatusOr<std::unique_ptr<TableSource>> BuildBase(const YamlNode& test, con
     paths.push_back(path.starts_with('/') ? path : file.substr(0, file.rfind('/') + 1) + path);
   }
   RETURN_IF_ERROR(reader.status());
-  absl::StatusOr<LoadedRun> run = LoadRun(paths, {}, 1);
+  absl::StatusOr<LoadedRun> run = LoadRun(paths, names, {}, 1);
   if (!run.ok()) return profile->Error(std::string(run.status().message()));
   return std::move(run->tables);
 }
@@ -222,7 +223,7 @@ std::vector<int64_t> RowBudget::Shifts(const YamlNode& row, YamlReader& reader) 
 
 absl::StatusOr<std::unique_ptr<TableSource>> BuildCaseTables(const YamlNode& test, const Rule& rule,
                                                              const RuleBook& book) {
-  ASSIGN_OR_RETURN(auto base, BuildBase(test, rule));
+  ASSIGN_OR_RETURN(auto base, BuildBase(test, rule, book.config().names.matcher()));
   auto tables = std::make_unique<Overlay>(std::move(base));
   const std::vector<std::string>& declared = book.checkers().Find(rule.checker)->views;
   YamlReader reader;

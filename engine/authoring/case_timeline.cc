@@ -7,6 +7,7 @@
 #include "engine/authoring/case_tables.h"
 #include "engine/base/status.h"
 #include "engine/model/detail_columns.h"
+#include "engine/names/roles.h"
 #include "engine/names/tagging.h"
 #include "engine/readers/common/categories.h"
 #include "engine/views/views.h"
@@ -70,10 +71,12 @@ class RankBuilder {
     profile_.events.Add(event);
   }
 
-  void Finish() {
-    TagNames(BuiltInNames(), profile_);
+  void Finish(const NameMatcher& matcher) {
+    KnownNames names(matcher, profile_);
+    GiveRoles(names, profile_);
+    TagNames(names, profile_);
     FinishTimeline(profile_, Times::kWritten);
-    Categorize(profile_);
+    Categorize(names, profile_);
     profile_.categories.resize(profile_.strings.size());
     for (const auto& [name, category] : categories_) profile_.categories[name] = category;
   }
@@ -120,7 +123,7 @@ class RankBuilder {
 
 class TimelineTables final : public TableSource {
  public:
-  absl::Status Read(const YamlNode& test, const Rule& rule) {
+  absl::Status Read(const YamlNode& test, const Rule& rule, const NameMatcher& names) {
     header_.format = rule.formats.empty() ? "pytorch" : rule.formats[0];
     const YamlNode* tables = test.Find("tables");
     const auto rows = reader_.Items(tables != nullptr ? tables->Find("profile") : nullptr);
@@ -132,7 +135,7 @@ class TimelineTables final : public TableSource {
     if (builders_.empty()) reader_.Fail(*test.Find("events"), "there are no events");
     RETURN_IF_ERROR(reader_.status());
     for (auto& [rank, builder] : builders_) {
-      builder.Finish();
+      builder.Finish(names);
       views_.emplace_back(profiles_[rank]);
     }
     if (views_.size() > 1) JoinRanks();
@@ -211,9 +214,10 @@ class TimelineTables final : public TableSource {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<TableSource>> BuildTimeline(const YamlNode& test, const Rule& rule) {
+absl::StatusOr<std::unique_ptr<TableSource>> BuildTimeline(const YamlNode& test, const Rule& rule,
+                                                           const NameMatcher& names) {
   auto tables = std::make_unique<TimelineTables>();
-  RETURN_IF_ERROR(tables->Read(test, rule));
+  RETURN_IF_ERROR(tables->Read(test, rule, names));
   return tables;
 }
 

@@ -54,14 +54,14 @@ class AllRanks final : public TableSource {
 
 }  // namespace
 
-absl::StatusOr<LoadedRun> LoadRun(std::span<const std::string> paths, const Limits& limits,
-                                  int jobs, const Focus& focus) {
+absl::StatusOr<LoadedRun> LoadRun(std::span<const std::string> paths, const NameMatcher& names,
+                                  const Limits& limits, int jobs, const Focus& focus) {
   ASSIGN_OR_RETURN(RunPlan plan, PlanRun(paths, limits));
   const Progress progress(plan.stored_bytes);
   const size_t parts = plan.parts.size();
   std::vector<absl::StatusOr<std::vector<Profile>>> loaded(parts);
   ForEachInParallel(parts, jobs, [&](size_t part) {
-    loaded[part] = LoadPart(plan.parts[part], ThreadsForEach(parts, jobs));
+    loaded[part] = LoadPart(plan.parts[part], names, ThreadsForEach(parts, jobs));
   });
 
   std::vector<Profile> profiles;

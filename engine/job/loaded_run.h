@@ -9,6 +9,7 @@
 #include "engine/base/diagnostic.h"
 #include "engine/io/input_file.h"
 #include "engine/model/table.h"
+#include "engine/names/matcher.h"
 #include "engine/views/focus.h"
 
 namespace proflint {
@@ -20,7 +21,7 @@ struct LoadedRun {
   std::vector<Diagnostic> diagnostics;
 };
 
-absl::StatusOr<LoadedRun> LoadRun(std::span<const std::string> paths, const Limits& limits,
-                                  int jobs, const Focus& focus = {});
+absl::StatusOr<LoadedRun> LoadRun(std::span<const std::string> paths, const NameMatcher& names,
+                                  const Limits& limits, int jobs, const Focus& focus = {});
 
 }  // namespace proflint

@@ -40,7 +40,7 @@ absl::Status RefuseUnrelated(std::span<const Candidate> snapshots) {
 
 absl::StatusOr<std::vector<MappedRank>> MapPart(const RunPart& part, const Advisor& advisor,
                                                 int threads) {
-  ASSIGN_OR_RETURN(std::vector<Profile> profiles, LoadPart(part, threads));
+  ASSIGN_OR_RETURN(std::vector<Profile> profiles, LoadPart(part, advisor.names(), threads));
   std::vector<MappedRank> ranks;
   ranks.reserve(profiles.size());
   for (const Profile& profile : profiles) ranks.push_back(MapRank(profile, advisor, threads));

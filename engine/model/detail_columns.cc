@@ -22,7 +22,9 @@ const ColumnSpec& SpecOf(Detail key) {
       {"bytes", kInt, "Bytes copied, sent or accessed."},
       {"calls", kInt, "Calls that this row stands for, in a profile of averages. NULL is one."},
       {"node", kInt, "Row of `nodes` that ran."},
-      {"recorded_op", kText, "Operator type that the profile names for a device event."},
+      {"recorded_op", kText,
+       "Operator type that the profile names for a device event. In a compiled region or a graph's "
+       "replay, the kernel's short name."},
       {"provider", kText, "Execution provider or delegate that ran the operator."},
       {"threads", kInt, "Threads that the operator could use."},
       {"eager", kInt, "1 if a graph framework ran the operator outside any compiled function."},

@@ -31,6 +31,11 @@ std::string_view TagsOf(const Profile& profile, StringId name) {
   return profile.strings[name < profile.tags.size() ? profile.tags[name] : kNoString];
 }
 
+StringId ShortNameOf(const Profile& profile, StringId name) {
+  const bool known = name < profile.short_names.size() && profile.short_names[name] != kNoString;
+  return known ? profile.short_names[name] : name;
+}
+
 std::vector<bool> NamesTagged(const Profile& profile, std::string_view tag) {
   std::vector<bool> tagged(profile.strings.size());
   for (StringId name = 0; name < profile.tags.size(); ++name) {

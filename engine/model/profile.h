@@ -148,8 +148,9 @@ struct Profile {
   DetailsPool details;
   NameTree scopes;
   NameTree frames;
-  std::vector<Category> categories;  // By the StringId of a name; may be shorter than `strings`.
-  std::vector<StringId> tags;        // Likewise: the tags of each name, with spaces between.
+  std::vector<Category> categories;   // By the StringId of a name; may be shorter than `strings`.
+  std::vector<StringId> tags;         // Likewise: the tags of each name, with spaces between.
+  std::vector<StringId> short_names;  // Likewise, for the names of kernels.
 
   std::vector<Device> devices;
   std::vector<Track> tracks;
@@ -174,6 +175,8 @@ struct Profile {
 // The tags that rules/names gives a name, with spaces between. They are there before
 // FinishTimeline.
 std::string_view TagsOf(const Profile& profile, StringId name);
+// What people know a kernel by; any other name as it is.
+StringId ShortNameOf(const Profile& profile, StringId name);
 // By the StringId of a name, whether it has the tag.
 std::vector<bool> NamesTagged(const Profile& profile, std::string_view tag);
 

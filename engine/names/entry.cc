@@ -69,7 +69,8 @@ std::string_view MistakeInTag(std::string_view tag) {
 }
 
 void ReadLimits(const YamlNode& node, NameEntry& entry, YamlReader& reader) {
-  static const Words frameworks = {"pytorch", "tensorflow", "jax", "xla", "tflite", "onnxruntime"};
+  static const Words frameworks = {"pytorch", "tensorflow",  "jax", "xla",
+                                   "tflite",  "onnxruntime", "c++"};
   entry.only = ReadWords(node, "only", reader);
   entry.unless = ReadWords(node, "unless", reader);
   for (const YamlNode* kind : reader.Items(node.Find("kind"))) {
@@ -118,15 +119,13 @@ std::span<const std::string> ChoicesOf(NameField field) {
       Words{"none", "all_reduce", "all_gather", "reduce_scatter", "all_to_all", "broadcast",
             "reduce", "send_recv", "barrier"},
       Words{"none", "pageable", "pinned"},
-      Words{"none", "prefill", "decode"},
+      Words{"none", "prefill", "decode", "eval"},
       Words{"none", "vllm", "sglang"}};
   return choices[static_cast<size_t>(field)];
 }
 
-std::vector<NameEntry> ReadNameEntries(const YamlNode* list, YamlReader& reader) {
-  std::vector<NameEntry> entries;
+void ReadNameEntries(const YamlNode* list, std::vector<NameEntry>& entries, YamlReader& reader) {
   for (const YamlNode* item : reader.Items(list)) entries.push_back(ReadNameEntry(*item, reader));
-  return entries;
 }
 
 }  // namespace proflint

@@ -43,7 +43,7 @@ struct NameEntry {
   std::vector<std::string> tags;
 };
 
-// The entries of a `names` key, which may be absent. Mistakes go to `reader`.
-std::vector<NameEntry> ReadNameEntries(const YamlNode* list, YamlReader& reader);
+// Appends the entries of a `names` key, which may be absent. Mistakes go to `reader`.
+void ReadNameEntries(const YamlNode* list, std::vector<NameEntry>& entries, YamlReader& reader);
 
 }  // namespace proflint

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <iterator>
 
 #include "engine/io/compiled_yaml.h"
 #include "engine/names/stems.h"
@@ -33,8 +32,7 @@ std::vector<NameEntry> ReadBuiltInEntries() {
     const std::unique_ptr<YamlFile> file = ToYamlFile(compiled);
     for (const YamlNode* document : file->documents) {
       reader.Keys(*document, "a file of names", {"names"});
-      std::ranges::move(ReadNameEntries(document->Find("names"), reader),
-                        std::back_inserter(entries));
+      ReadNameEntries(document->Find("names"), entries, reader);
     }
   }
   if (reader.status().ok()) return entries;
@@ -47,7 +45,8 @@ std::vector<NameEntry> ReadBuiltInEntries() {
 
 bool NameFacts::Has(std::string_view tag) const { return std::ranges::binary_search(tags, tag); }
 
-NameMatcher::NameMatcher(std::vector<NameEntry> entries) : entries_(std::move(entries)) {
+NameMatcher::NameMatcher(std::vector<NameEntry> entries, const NameMatcher* built_in)
+    : entries_(std::move(entries)), built_in_(built_in) {
   for (int id = 0; id < std::ssize(entries_); ++id) {
     for (const std::string& glob : entries_[id].match) names_.AddGlob(glob, id);
     for (const std::string& word : entries_[id].contains) names_.AddWord(word, id);
@@ -58,6 +57,7 @@ NameMatcher::NameMatcher(std::vector<NameEntry> entries) : entries_(std::move(en
 
 std::vector<int> NameMatcher::EntriesMatching(Kind kind, std::string_view name) const {
   std::vector<int> ids;
+  if (entries_.empty()) return ids;
   names_.Match(name, ids);
   functions_.Match(name.substr(0, name.find('<')), ids);
   if (const std::string stem = StemOf(kind, name); !stem.empty()) {
@@ -68,25 +68,48 @@ std::vector<int> NameMatcher::EntriesMatching(Kind kind, std::string_view name) 
   return ids;
 }
 
-NameFacts NameMatcher::Of(Kind kind, std::string_view name, std::string_view framework) const {
+struct NameMatcher::Found {
+  std::optional<uint8_t> operator[](NameField field) const {
+    return fields[static_cast<int>(field)];
+  }
+
   std::array<std::optional<uint8_t>, kNameFieldCount> fields;
-  NameFacts facts;
+  std::vector<std::string_view> tags;
+};
+
+void NameMatcher::Collect(Kind kind, std::string_view name, std::string_view framework,
+                          Found& found) const {
   for (const int id : EntriesMatching(kind, name)) {
     const NameEntry& entry = entries_[id];
     if (!IsWithinLimits(entry, kind, name, framework)) continue;
     for (size_t field = 0; field < kNameFieldCount; ++field) {
-      if (!fields[field]) fields[field] = entry.fields[field];
+      if (!found.fields[field]) found.fields[field] = entry.fields[field];
     }
-    facts.tags.insert(facts.tags.end(), entry.tags.begin(), entry.tags.end());
+    found.tags.insert(found.tags.end(), entry.tags.begin(), entry.tags.end());
   }
+}
+
+NameFacts NameMatcher::Of(Kind kind, std::string_view name, std::string_view framework) const {
+  using enum NameField;
+  Found found;
+  NameFacts facts;
+  const auto number = [&](NameField field) { return found[field].value_or(0); };
+  const auto collect = [&](Kind as) {
+    const bool had_role = found[kRole].has_value();
+    Collect(as, name, framework, found);
+    if (built_in_ == nullptr) return;
+    facts.role_is_teams |= !had_role && found[kRole];
+    built_in_->Collect(as, name, framework, found);
+  };
+  collect(kind);
+  facts.kind = number(kIs) == 0 ? kind : static_cast<Kind>(number(kIs));
+  if (facts.kind != kind) collect(facts.kind);
+  facts.tags = std::move(found.tags);
   SortAndDropRepeats(facts.tags);
 
-  using enum NameField;
-  const auto number = [&](NameField field) { return fields[static_cast<int>(field)].value_or(0); };
   const auto word = [&](NameField field) {
     return number(field) == 0 ? std::string_view() : ChoicesOf(field)[number(field)];
   };
-  facts.kind = number(kIs) == 0 ? kind : static_cast<Kind>(number(kIs));
   facts.role = static_cast<Role>(number(kRole));
   facts.category = static_cast<Category>(number(kCategory));
   if (number(kTensorCores) != 0) facts.tensor_cores = word(kTensorCores) == "true";
@@ -101,6 +124,10 @@ NameFacts NameMatcher::Of(Kind kind, std::string_view name, std::string_view fra
 const NameMatcher& BuiltInNames() {
   static const NameMatcher& names = *new NameMatcher(ReadBuiltInEntries());
   return names;
+}
+
+NamesInUse::NamesInUse(std::vector<NameEntry> team) {
+  if (!team.empty()) team_ = std::make_shared<NameMatcher>(std::move(team), &BuiltInNames());
 }
 
 }  // namespace proflint

@@ -7,7 +7,7 @@
 
 namespace proflint {
 
-void TagNames(const NameMatcher& names, Profile& profile) {
+void TagNames(KnownNames& names, Profile& profile) {
   std::vector<uint16_t> kinds(profile.strings.size());  // By name, a bit for each Kind.
   const auto note = [&](StringId name, Kind kind) { kinds[name] |= 1 << static_cast<int>(kind); };
   const Events& events = profile.events;
@@ -25,8 +25,7 @@ void TagNames(const NameMatcher& names, Profile& profile) {
     std::set<std::string_view> tags;
     for (int kind = 0; kinds[name] >> kind != 0; ++kind) {
       if ((kinds[name] >> kind & 1) == 0) continue;
-      const NameFacts facts =
-          names.Of(static_cast<Kind>(kind), profile.strings[name], profile.framework);
+      const NameFacts& facts = names.Of(static_cast<Kind>(kind), name);
       tags.insert(facts.tags.begin(), facts.tags.end());
     }
     if (tags.empty()) continue;

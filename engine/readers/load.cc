@@ -11,6 +11,7 @@
 #include "engine/base/status.h"
 #include "engine/io/archive.h"
 #include "engine/io/folder.h"
+#include "engine/names/roles.h"
 #include "engine/names/tagging.h"
 #include "engine/readers/common/categories.h"
 #include "engine/readers/common/messages.h"
@@ -223,7 +224,8 @@ bool HoldsNothing(const Profile& profile) {
   return profile.events.size() == 0 && profile.nodes.empty() && profile.memory.empty();
 }
 
-absl::StatusOr<std::vector<Profile>> ReadPart(const RunPart& part, int threads) {
+absl::StatusOr<std::vector<Profile>> ReadPart(const RunPart& part, const NameMatcher& matcher,
+                                              int threads) {
   const std::string& name = part.files.front().name();
   ASSIGN_OR_RETURN(std::vector<Profile> profiles, part.format->read(part.files, threads));
   if (std::ranges::all_of(profiles, HoldsNothing)) {
@@ -238,9 +240,11 @@ absl::StatusOr<std::vector<Profile>> ReadPart(const RunPart& part, int threads) 
   std::erase_if(profiles, HoldsNothing);
   for (Profile& profile : profiles) {
     if (profile.source.empty()) profile.source = name;
-    TagNames(BuiltInNames(), profile);
+    KnownNames names(matcher, profile);
+    GiveRoles(names, profile);
+    TagNames(names, profile);
     FinishTimeline(profile);
-    Categorize(profile);
+    Categorize(names, profile);
   }
   return profiles;
 }
@@ -268,9 +272,10 @@ void NoteLostPart(size_t part, const absl::Status& cause, RunPlan& plan) {
   plan.loss = Lost(plan.parts[part].files.front().name());
 }
 
-absl::StatusOr<std::vector<Profile>> LoadPart(const RunPart& part, int threads) {
+absl::StatusOr<std::vector<Profile>> LoadPart(const RunPart& part, const NameMatcher& names,
+                                              int threads) {
   try {
-    return ReadPart(part, threads);
+    return ReadPart(part, names, threads);
   } catch (const std::bad_alloc&) {
     return FileError(part.files.front().name(), "there is not enough memory to read it");
   }

@@ -8,6 +8,7 @@
 #include "engine/base/diagnostic.h"
 #include "engine/io/input_file.h"
 #include "engine/model/profile.h"
+#include "engine/names/matcher.h"
 #include "engine/readers/format.h"
 
 namespace proflint {
@@ -46,6 +47,7 @@ void NoteLostPart(size_t part, const absl::Status& cause, RunPlan& plan);
 
 // The finished profiles of one part, usually one. Fails if they hold nothing. `rank` stays empty
 // where the file does not give it.
-absl::StatusOr<std::vector<Profile>> LoadPart(const RunPart& part, int threads);
+absl::StatusOr<std::vector<Profile>> LoadPart(const RunPart& part, const NameMatcher& names,
+                                              int threads);
 
 }  // namespace proflint

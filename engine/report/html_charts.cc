@@ -155,7 +155,10 @@ std::vector<size_t> Heaviest(const std::vector<Weight>& weights, const Weight& w
 }
 
 void WriteTotals(JsonWriter& json, std::string_view title, const Table& table, const Scale& scale) {
-  const Column &names = table["name"], &calls = scale.ColumnOf(table, "calls");
+  const auto name_of = [&names = table["name"], &short_names = table["short_name"]](size_t row) {
+    return (short_names.IsNull(row) ? names : short_names).Text(row);  // Old snapshots have none.
+  };
+  const Column& calls = scale.ColumnOf(table, "calls");
   const Column &host = scale.ColumnOf(table, "host_ns"),
                &device = scale.ColumnOf(table, "device_ns");
   const Column &all_calls = table["calls"], &float_ops = table["float_ops"];
@@ -164,7 +167,7 @@ void WriteTotals(JsonWriter& json, std::string_view title, const Table& table, c
   std::vector<Weight> weights;
   Weight whole;
   for (size_t row = 0; row < table.rows(); ++row) {
-    const auto [place, added] = places.try_emplace(names.Text(row), weights.size());
+    const auto [place, added] = places.try_emplace(name_of(row), weights.size());
     if (added) {
       weights.emplace_back();
       firsts_and_calls.emplace_back(row, 0);
@@ -187,7 +190,7 @@ void WriteTotals(JsonWriter& json, std::string_view title, const Table& table, c
   for (const size_t place : kept) {
     const auto [row, count] = firsts_and_calls[place];
     const Weight& weight = weights[place];
-    json.Array().Add(Label(names.Text(row))).Add(Label(table["category"].Text(row)));
+    json.Array().Add(Label(name_of(row))).Add(Label(table["category"].Text(row)));
     json.Add(std::round(count * 1000) / 1000).Add(std::llround(weight.host));
     json.Add(std::llround(weight.device)).Add(std::round(weight.other)).End();
   }

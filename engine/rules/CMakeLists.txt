@@ -1,1 +1,1 @@
-proflint_library(rules COLD DEPS proflint_io proflint_model)
+proflint_library(rules COLD DEPS proflint_names)

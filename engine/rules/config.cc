@@ -108,7 +108,7 @@ Suppression ReadSuppression(const YamlNode& node, YamlReader& reader) {
 void ReadDocument(const YamlNode& document, Config& config, YamlReader& reader) {
   reader.Keys(document, "the configuration",
               {"packs", "plugins", "select", "ignore", "overrides", "suppress", "budgets", "limits",
-               "rules"});
+               "rules", "names"});
   const auto read_words = [&](std::string_view key, std::vector<const YamlNode*>& words) {
     for (const YamlNode* item : reader.Items(document.Find(key))) {
       if (reader.Text(item).empty()) reader.Fail(*item, "expected a name or a path");
@@ -135,11 +135,13 @@ void ReadDocument(const YamlNode& document, Config& config, YamlReader& reader) 
 
 absl::StatusOr<Config> ParseConfig(const YamlFile& file) {
   Config config;
+  std::vector<NameEntry> names;
   std::set<std::pair<std::string, std::string>> budgeted;
   for (const YamlNode* document : file.documents) {
     YamlReader reader;
     const size_t known_budgets = config.budgets.size();
     ReadDocument(*document, config, reader);
+    ReadNameEntries(document->Find("names"), names, reader);
     RETURN_IF_ERROR(reader.status());
     for (const BudgetCap& budget : std::span(config.budgets).subspan(known_budgets)) {
       if (budgeted.emplace(budget.rule, budget.name).second) continue;
@@ -148,7 +150,18 @@ absl::StatusOr<Config> ParseConfig(const YamlFile& file) {
     ASSIGN_OR_RETURN(const std::vector<Rule> rules, ParseRules(document->Find("rules")));
     config.rules.insert(config.rules.end(), rules.begin(), rules.end());
   }
+  config.names = NamesInUse(std::move(names));
   return config;
+}
+
+absl::StatusOr<NamesInUse> ReadTeamNames(std::string path) {
+  if (path.empty()) {
+    ASSIGN_OR_RETURN(path, DiscoverConfig());
+  }
+  if (path.empty()) return NamesInUse();
+  ASSIGN_OR_RETURN(const std::unique_ptr<YamlFile> file, ReadYaml(path));
+  ASSIGN_OR_RETURN(const Config config, ParseConfig(*file));
+  return config.names;
 }
 
 bool IsConfigFileName(std::string_view path) {

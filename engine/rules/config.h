@@ -8,6 +8,7 @@
 #include "engine/base/checker_limits.h"
 #include "engine/io/yaml.h"
 #include "engine/model/finding.h"
+#include "engine/names/matcher.h"
 #include "engine/rules/parameter.h"
 #include "engine/rules/rule.h"
 
@@ -41,9 +42,13 @@ struct Config {
   std::vector<BudgetCap> budgets;
   CheckerLimits limits;
   std::vector<Rule> rules;
+  NamesInUse names;
 };
 
 absl::StatusOr<Config> ParseConfig(const YamlFile& file);
+
+// Only the names of a configuration, which is discovered if `path` is empty.
+absl::StatusOr<NamesInUse> ReadTeamNames(std::string path);
 
 bool IsConfigFileName(std::string_view path);
 // The nearest proflint.yaml in or above the working directory; empty if there is none. Fails if a

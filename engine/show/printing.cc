@@ -30,6 +30,7 @@ bool IsMinor(const std::string& name, const Outline& outline, const Filters& fil
   constexpr std::array kOfEvents = {"step", "kind", "start_ns", "dur_ns", "self_ns"};
   const Table& table = outline.table;
   if (name == "rank") return outline.rank.has_value();
+  if (name == "short_name" || name == "tags") return true;
   if (filters.view == "events") return std::ranges::count(kOfEvents, name) == 0;
   if (name.starts_with("steady_") && table.Find("calls") != nullptr) return true;
   if (name == kTimeColumn && IsSummed(table)) return true;
@@ -87,8 +88,13 @@ double WholeOf(const std::string& name, const Outline& outline, const Filters& f
   return shared ? outline.Whole(name) : 0;
 }
 
-std::string NameText(const Table& table, const Outline::Line& line) {
-  const Column& names = table[line.lifted && table.Find("path") != nullptr ? "path" : "name"];
+// `--select name` asks for the full one.
+std::string NameText(const Table& table, const Outline::Line& line, const Filters& filters) {
+  const bool shortened =
+      !table["short_name"].IsNull(line.row) && std::ranges::count(filters.select, "name") == 0;
+  const Column& names = table[shortened                                      ? "short_name"
+                              : line.lifted && table.Find("path") != nullptr ? "path"
+                                                                             : "name"];
   std::string text(2 * std::min(line.level, kDeepestIndent), ' ');
   if (line.level > kDeepestIndent) text += fmt::format("[{}] ", line.level);
   return text + Printable(names.Text(line.row));
@@ -116,7 +122,8 @@ Names TableLines(const Outline& outline, const Filters& filters, std::optional<s
   if (table.Find("name") != nullptr) {
     rows[0].emplace_back("name");
     auto row = rows.begin();
-    for (const Outline::Line& line : outline.lines) (++row)->push_back(NameText(table, line));
+    for (const Outline::Line& line : outline.lines)
+      (++row)->push_back(NameText(table, line, filters));
   }
   for (Names& row : rows) grid.AddRow(std::move(row));
   Names lines = grid.TakeLines();

@@ -36,6 +36,12 @@ Column ActivityColumn(const Views& views) {
   return Column::Enums(views.activities().of_event.data(), names);
 }
 
+Column ShortNames(const Profile& profile) {
+  std::vector<StringId> by_name(profile.strings.size());
+  for (StringId name = 0; name < by_name.size(); ++name) by_name[name] = ShortNameOf(profile, name);
+  return Column::OwnedTexts(std::move(by_name), profile.strings).Through(profile.events.name);
+}
+
 }  // namespace
 
 Table BuildEventsView(const Views& views) {
@@ -82,6 +88,9 @@ Table BuildEventsView(const Views& views) {
   AddDetailColumns(profile, events.details, table);
   table.AddLazy({"tags", kText, "The [tags](names.md) of its name, with spaces between."},
                 [&profile] { return TagsColumn(profile, profile.events.name); });
+  table.AddLazy(
+      {"short_name", kText, "A kernel's [readable name](names.md#short-names); otherwise `name`."},
+      [&profile] { return ShortNames(profile); });
   return table;
 }
 

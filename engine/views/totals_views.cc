@@ -108,7 +108,9 @@ std::vector<Total> OperatorTotals(const Views& views) {
 Table BuildOpView(const Views& views) {
   const Profile& profile = views.profile();
   TableBuilder table({
-      {"name", kText, "Operator type. A profile that names none lists its kernels."},
+      {"name", kText,
+       "Operator type. Kernels stand in for a compiled region or a graph, and in a profile that "
+       "names no operators."},
       {"category", kText, "As in `events`."},
       {"calls", kInt, "Calls. For TFLite, this and the times are of one mean inference."},
       {"host_ns", kInt, "Self time on the host."},
@@ -118,12 +120,13 @@ Table BuildOpView(const Views& views) {
       {"steady_device_ns", kInt, "The device time in steady steps."},
       {"float_ops", kInt, "Floating-point operations of all calls, where they are known."},
       {"tags", kText, "As in `events`."},
+      {"short_name", kText, "As in `events`."},
   });
   for (const Total& op : CostliestFirst(OperatorTotals(views), profile.strings)) {
     table.AddRow({profile.strings[op.name], NameOf(CategoryOf(profile, op.name)), op.all.calls,
                   op.all.host_ns, DeviceTime(profile, op.all.device_ns), op.steady.calls,
                   op.steady.host_ns, DeviceTime(profile, op.steady.device_ns), op.float_ops,
-                  TagsOf(profile, op.name)});
+                  TagsOf(profile, op.name), profile.strings[ShortNameOf(profile, op.name)]});
   }
   return std::move(table).Finish();
 }
@@ -154,12 +157,14 @@ Table BuildKernelsView(const Views& views) {
       {"steady_calls", kInt, "The runs in steady steps."},
       {"steady_device_ns", kInt, "Their time."},
       {"tags", kText, "As in `events`."},
+      {"short_name", kText, "As in `events`."},
   });
   for (const Total& kernel : CostliestFirst(std::move(totals), profile.strings)) {
     table.AddRow({profile.strings[kernel.name], NameOf(CategoryOf(profile, kernel.name)),
                   NameOf(kernel.role), profile.strings[kernel.op], kernel.all.calls,
                   kernel.all.device_ns, kernel.steady.calls, kernel.steady.device_ns,
-                  TagsOf(profile, kernel.name)});
+                  TagsOf(profile, kernel.name),
+                  profile.strings[ShortNameOf(profile, kernel.name)]});
   }
   return std::move(table).Finish();
 }

@@ -89,7 +89,8 @@ struct Recording {
   }
 
   Profile& Finish(Times times = Times::kRecorded) {
-    TagNames(BuiltInNames(), profile);
+    KnownNames names(BuiltInNames(), profile);
+    TagNames(names, profile);
     FinishTimeline(profile, times);
     return profile;
   }

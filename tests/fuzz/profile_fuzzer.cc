@@ -27,7 +27,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const auto plan = proflint::PlanRun({&path, 1}, proflint::fuzz::kLimits);
   if (!plan.ok()) return 0;
   for (const proflint::RunPart& part : plan->parts) {
-    const auto profiles = proflint::LoadPart(part, 1);
+    const auto profiles = proflint::LoadPart(part, proflint::BuiltInNames(), 1);
     if (!profiles.ok()) continue;
     for (const proflint::Profile& profile : *profiles) proflint::ReadViews(profile);
   }

@@ -25,6 +25,7 @@ MAY_INCLUDE = {
         "host",
         "io",
         "model",
+        "names",
         "readers",
         "views",
     },

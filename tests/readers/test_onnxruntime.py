@@ -165,3 +165,17 @@ def test_a_collective_kernel_is_not_compute(proflint):
     assert proflint.rows("SELECT device_compute_ns, collective_ns FROM steps", saved) == [
         (0, 300e3)
     ]
+
+
+def test_webgpu_programs_are_the_kernels_of_their_nodes(proflint):
+    events = []
+    for at in (1000, 2000):
+        events += [node("a&b", "MatMul", at + 10, 20, "WebGpu"), run(at, 900)]
+        events.append(event("Api", "a&b&MatMul&MatMulProgram", at + 50, 800, tid=-1))
+    saved = proflint.write("p.json", session(*events))
+    assert proflint.rows("SELECT device_compute_ns FROM steps", saved) == [(800e3,)] * 2
+    assert proflint.rows("SELECT name, op, calls FROM kernels", saved) == [
+        ("MatMulProgram", "MatMul", 2)
+    ]
+    assert proflint.value("SELECT count(DISTINCT launcher) FROM events", saved) == 2
+    assert proflint.value("SELECT device_time_unknown FROM profile", saved) == 0

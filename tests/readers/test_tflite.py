@@ -304,3 +304,12 @@ def test_the_string_limit_holds_for_names(proflint, encoding):
     saved, longest = proflint.write("profile", ENCODINGS[encoding]()), len(MAIN[0].name)
     assert "--limit string" in proflint.error("check", saved, "--limit", f"string={longest - 1}")
     proflint.run("check", saved, "--limit", f"string={longest}")
+
+
+@pytest.mark.parametrize(
+    ("delegate", "device_ns"),
+    [("Vx Delegate", 400_000), ("NeutronGraph", 400_000), ("TfLiteXNNPackDelegate", 0)],
+)
+def test_a_partition_on_an_npu_is_device_time(proflint, delegate, device_ns):
+    saved = proflint.write("b.log", "\n".join(table([Node(delegate, "[out]:9", 400)])))
+    assert proflint.value("SELECT coalesce(device_compute_ns, 0) FROM steps", saved) == device_ns

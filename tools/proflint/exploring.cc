@@ -7,14 +7,22 @@
 #include "absl/strings/str_join.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
+#include "engine/rules/config.h"
 #include "tools/proflint/terminal.h"
 
 namespace proflint::cli {
 
+void AddConfigOption(const Command& command, std::string& path) {
+  command.Option("--config", path,
+                 "Settings whose names to use (default: the nearest proflint.yaml)");
+  command.RefuseEmptyLast();
+}
+
 absl::StatusOr<LoadedRun> LoadAndWarn(std::span<const std::string> paths, const InputOptions& input,
-                                      const Focus& focus) {
+                                      const std::string& config, const Focus& focus) {
   ASSIGN_OR_RETURN(const Limits limits, input.limits());
-  ASSIGN_OR_RETURN(LoadedRun run, LoadRun(paths, limits, input.jobs(), focus));
+  ASSIGN_OR_RETURN(const NamesInUse names, ReadTeamNames(config));
+  ASSIGN_OR_RETURN(LoadedRun run, LoadRun(paths, names.matcher(), limits, input.jobs(), focus));
   PrintDiagnostics(run.diagnostics);
   return run;
 }

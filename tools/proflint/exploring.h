@@ -10,9 +10,10 @@
 // What `show` and `query` share.
 namespace proflint::cli {
 
+void AddConfigOption(const Command& command, std::string& path);
 // Loads every rank, and prints what loading has to say.
 absl::StatusOr<LoadedRun> LoadAndWarn(std::span<const std::string> paths, const InputOptions& input,
-                                      const Focus& focus = {});
+                                      const std::string& config, const Focus& focus = {});
 absl::Status CheckViewName(const std::string& name, std::span<const std::string> names);
 
 }  // namespace proflint::cli

@@ -31,6 +31,7 @@ struct QueryOptions {
   bool tables = false;
   std::string columns;
   std::string export_path;
+  std::string config;
   InputOptions input;
 };
 
@@ -92,8 +93,8 @@ absl::StatusOr<Exit> RunQuery(const QueryOptions& options) {
   // A mistake is told before a long load, not after it.
   const absl::StatusOr<QueryShape> shape = Database(EmptyViews()).Describe(sql);
   if (!shape.ok()) return Pointed(shape.status(), sql);
-  ASSIGN_OR_RETURN(const LoadedRun run,
-                   LoadAndWarn(std::span(options.arguments).subspan(1), options.input));
+  ASSIGN_OR_RETURN(const LoadedRun run, LoadAndWarn(std::span(options.arguments).subspan(1),
+                                                    options.input, options.config));
   RowWriter writer(options.format, shape->columns, WriteStdout, TerminalWidth());
   RETURN_IF_ERROR(Database(*run.tables, kQueryLimits).ForEachRow(sql, {}, [&](auto cells) {
     return writer.Add(cells);
@@ -110,7 +111,8 @@ absl::StatusOr<Exit> Export(const QueryOptions& options) {
   }
   ASSIGN_OR_RETURN(const OutputFile file,
                    ClaimExport(options.export_path, InputsOf(options.arguments, {})));
-  ASSIGN_OR_RETURN(const LoadedRun run, LoadAndWarn(options.arguments, options.input));
+  ASSIGN_OR_RETURN(const LoadedRun run,
+                   LoadAndWarn(options.arguments, options.input, options.config));
   RETURN_IF_ERROR(
       file.WriteWith([&](int descriptor) { return ExportTables(*run.tables, descriptor); }));
   return ExitOf(run.diagnostics);
@@ -133,6 +135,7 @@ void AddQueryCommand(const Command& root) {
   command.Flag("--tables", options->tables, "List the tables");
   command.Option("--columns", options->columns, "List the columns of this table");
   command.Option("--export", options->export_path, "Write all tables to this SQLite file");
+  AddConfigOption(command, options->config);
   options->input.AddTo(command);
   command.Footer(
       "Examples:\n"

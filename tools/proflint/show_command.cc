@@ -23,6 +23,7 @@ struct ShowOptions {
   ShowFlags flags;
   std::vector<std::string> paths;
   std::string format = "table";
+  std::string config;
   InputOptions input;
 };
 
@@ -43,7 +44,9 @@ absl::StatusOr<Exit> ShowOverview(const ShowOptions& options) {
         "the overview takes no filters or formats\n"
         "  help: for its data, run: proflint check PATH --output overview=FILE.json");
   }
-  ASSIGN_OR_RETURN(const Analyst analyst, Analyst::Load({}, options.input));
+  ASSIGN_OR_RETURN(const Analyst analyst,
+                   Analyst::Load({.config_path = options.config, .config_may_load_plugins = false},
+                                 options.input));
   ASSIGN_OR_RETURN(const Report report, analyst.Analyse(options.paths));
   PrintDiagnostics(report.advice.diagnostics);
   RETURN_IF_ERROR(WriteStdout(OverviewText(WithHomeHidden(report), Stdout())));
@@ -59,7 +62,8 @@ absl::StatusOr<Exit> RunShow(const ShowOptions& options) {
   RETURN_IF_ERROR(CheckViewName(view, views));
   ASSIGN_OR_RETURN(const Filters filters, ParseFilters(options.flags, *EmptyViews().Find(view),
                                                        for_people ? kRowsOnAScreen : 0));
-  ASSIGN_OR_RETURN(const LoadedRun run, LoadAndWarn(options.paths, options.input, filters.focus));
+  ASSIGN_OR_RETURN(const LoadedRun run,
+                   LoadAndWarn(options.paths, options.input, options.config, filters.focus));
   RETURN_IF_ERROR(CheckStep(filters, *run.tables));
   ASSIGN_OR_RETURN(const Outline outline, MakeOutline(*run.tables->Find(view), filters));
   RETURN_IF_ERROR(for_people ? WriteStdout(OutlineText(outline, filters, *run.tables,
@@ -93,6 +97,7 @@ void AddShowCommand(const Command& root) {
                "Totals count only the rows that pass the filters");
   command.Flag("--libraries", flags.libraries, "In code, also show the frames of libraries");
   command.Choice("--format", options->format, RowWriter::FormatNames(), "Default: table");
+  AddConfigOption(command, options->config);
   options->input.AddTo(command);
   command.Footer(
       "A pattern is a regular expression that matches any part of a name.\n\n"

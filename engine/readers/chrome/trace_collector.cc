@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 
-#include "engine/readers/common/device_names.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/common/user_ranges.h"
 
@@ -107,7 +105,8 @@ void TraceCollector::Finish() {
     event.track = *track;
     from_tensorflow_1 |= event.scope != kNone;
     if (profile_.tracks[*track].device != kNone) {
-      std::tie(event.kind, event.role) = DeviceWorkNamed(profile_.strings[event.name]);
+      event.kind = Kind::kKernel;
+      event.role = Role::kUnset;
     }
     profile_.events.Add(event);
   }

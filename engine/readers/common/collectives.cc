@@ -1,9 +1,6 @@
 #include "engine/readers/common/collectives.h"
 
-#include <unordered_map>
 #include <vector>
-
-#include "engine/readers/common/device_names.h"
 
 namespace proflint {
 namespace {
@@ -12,8 +9,9 @@ constexpr int kDeepestCall = 8;
 
 class Describer {
  public:
-  explicit Describer(Profile& profile)
-      : profile_(profile),
+  Describer(KnownNames& names, Profile& profile)
+      : names_(names),
+        profile_(profile),
         events_(profile.events),
         send_recv_(profile.strings.Intern("send_recv")) {}
 
@@ -46,23 +44,19 @@ class Describer {
   StringId TypeOf(EventId id) {
     const StringId recorded = profile_.details.Text(events_.details[id], Detail::kCollective);
     if (recorded != kNoString) return recorded;
-    const auto [known, added] = types_.try_emplace(events_.name[id]);
-    if (added) {
-      known->second = profile_.strings.Intern(CollectiveOf(profile_.strings[known->first]));
-    }
-    return known->second;
+    return profile_.strings.Intern(names_.OfEvent(id).collective);
   }
 
+  KnownNames& names_;
   Profile& profile_;
   Events& events_;
   StringId send_recv_;
-  std::unordered_map<StringId, StringId> types_;  // By name.
 };
 
 }  // namespace
 
-void DescribeCollectives(Profile& profile) {
-  Describer describer(profile);
+void DescribeCollectives(KnownNames& names, Profile& profile) {
+  Describer describer(names, profile);
   for (EventId id = 0; id < profile.events.size(); ++id) {
     if (profile.events.role[id] == Role::kCollective) describer.Describe(id);
   }

@@ -7,38 +7,9 @@
 #include <vector>
 
 #include "engine/readers/common/arguments.h"
-#include "engine/readers/common/keywords.h"
 
 namespace proflint {
 namespace {
-
-// A 16-bit product accumulates in 32 bits and names both, so the narrowest type wins. Among the
-// words are the type letters of cuBLASLt (nvjet_tst) and of Tensile (Cijk_Ailk_Bljk_BBS).
-std::string_view PrecisionInName(std::string_view name) {
-  static const KeywordTable<std::string_view> table = {
-      {"float8", "e4m3 e5m2 float8 fp8_ _fp8 jk_f8 _qqt _qqh _qqs"},
-      {"int8", "i8816 i16832 imma i8i8 s8s8 _int8_ jk_i8"},
-      {"bfloat16", "bf16 bfloat16 bhalf f16b _tst_ _tss_ _bbs_ _bss_ _b_bs_"},
-      {"float16",
-       "f16 fp16 half float16 ^hgemm ^hcudnn h884 h1688 h16816 _hsh_ _hss_ _hhs_ _h_hs_"},
-      {"tf32", "tf32 tensorop_s1688gemm _s_mx_"},
-      {"float64", "^dgemm ^dgemv ^dcudnn d884 f64f64 <double jk_db_ lk_db_ _d_b_ _dt_double"},
-      {"float32", "^sgemm ^sgemv ^scudnn f32f32 <float jk_sb_ lk_sb_ _s_b_ _dt_float"},
-  };
-  return table.Find(name);
-}
-
-// For a kernel that multiplies matrices. An unknown name is no evidence either way.
-std::optional<int64_t> UsesTensorCores(std::string_view name) {
-  static const KeywordTable<std::optional<int64_t>> table = {
-      {0, "simt ffma"},
-      {1,
-       "h884 s884 d884 h1688 s1688 c1688 16816 i8816 16832 hmma imma wmma gmma xmma tensorop tf32 "
-       "nvjet mfma xdl _mi16x _mi32x _mi4x flash_fwd flash_bwd fmha sm100"},
-      {0, "^sgemm ^scudnn gemv gemmsn gemmk1 wgrad_alg dgrad_engine"},
-  };
-  return table.Find(name);
-}
 
 // That of the first floating-point input with dimensions: a Python number is a double with none.
 std::string_view PrecisionOfInputs(std::string_view types, std::string_view shapes) {
@@ -54,8 +25,9 @@ std::string_view PrecisionOfInputs(std::string_view types, std::string_view shap
 
 class PrecisionFiller {
  public:
-  explicit PrecisionFiller(Profile& profile)
-      : profile_(profile),
+  PrecisionFiller(KnownNames& names, Profile& profile)
+      : names_(names),
+        profile_(profile),
         events_(profile.events),
         typed_(profile.details.size(), kNotYet),
         kernels_(profile.strings.size()) {}
@@ -107,8 +79,9 @@ class PrecisionFiller {
     kernel.known = true;
     kernel.multiplies = category == Category::kMatmul || category == Category::kConvolution ||
                         category == Category::kAttention;
-    kernel.precision = profile_.strings.Intern(PrecisionInName(profile_.strings[name]));
-    if (kernel.multiplies) kernel.tensor_cores = UsesTensorCores(profile_.strings[name]);
+    const NameFacts& facts = names_.Of(Kind::kKernel, name);
+    kernel.precision = profile_.strings.Intern(facts.precision);
+    if (kernel.multiplies) kernel.tensor_cores = facts.tensor_cores;
     return kernel;
   }
 
@@ -147,6 +120,7 @@ class PrecisionFiller {
     details = known->second;
   }
 
+  KnownNames& names_;
   Profile& profile_;
   Events& events_;
   std::vector<DetailsId> typed_;  // By the reader's DetailsId.
@@ -157,6 +131,6 @@ class PrecisionFiller {
 
 }  // namespace
 
-void FillPrecision(Profile& profile) { PrecisionFiller(profile).Run(); }
+void FillPrecision(KnownNames& names, Profile& profile) { PrecisionFiller(names, profile).Run(); }
 
 }  // namespace proflint

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "engine/model/profile.h"
+#include "engine/names/matcher.h"
 
 // What the names of PyTorch's operators and ranges mean, in its own traces or as NVTX ranges.
 // These compare text, so call them once for each distinct name.
@@ -23,6 +24,10 @@ struct PyTorchName {
 // Role::kStep is `ProfilerStep#N`, or a server's step if `server` is set. The result borrows from
 // `name`.
 PyTorchName ClassifyPyTorchName(std::string_view name);
+
+// What the names files say of a call that `framework`'s profiler recorded. `file` may be empty.
+NameFacts FactsOfPythonCall(std::string_view file, std::string_view function,
+                            std::string_view framework);
 
 // The details that a name gives its events.
 DetailsId InternDetails(const PyTorchName& name, Profile& profile);

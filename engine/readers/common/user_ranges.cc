@@ -140,16 +140,9 @@ void MarkStepsFromRanges(Profile& profile) {
 }
 
 Role RoleOfWait(std::string_view name) {
-  std::string joined;
-  for (const std::string& word : WordsOf(name)) joined += word;
-  if (EqualsAny(joined, {"waitforgpu", "waitgpu", "gpuwait", "waitfordevice", "blockuntilready"})) {
-    return Role::kSync;
-  }
-  const bool input = EqualsAny(
-      joined, {"dataloading", "dataloader", "dataload", "loaddata", "loadingdata", "datafetch",
-               "fetchdata", "getdata", "datawait", "waitfordata", "loadbatch", "getbatch",
-               "nextbatch", "fetchbatch", "batchgenerator", "dataloadernext"});
-  return input ? Role::kInput : Role::kUnset;
+  const NameFacts facts = BuiltInNames().Of(Kind::kAnnotation, name);
+  if (facts.Has("waits_for_device")) return Role::kSync;
+  return facts.Has("waits_for_input") ? Role::kInput : Role::kUnset;
 }
 
 void MarkWaitingRanges(Profile& profile) {

@@ -109,8 +109,7 @@ void Process::AddKernel(Span time, Stream stream, int64_t name_id, int64_t block
   const auto [found, is_new] = kernels_.try_emplace(name_id);
   if (is_new) {
     const std::string_view name = strings_[name_id].empty() ? "unnamed kernel" : strings_[name_id];
-    found->second = {profile_.strings.Intern(name), Kind::kKernel,
-                     IsCollectiveKernel(name) ? Role::kCollective : Role::kUnset};
+    found->second = {profile_.strings.Intern(name), Kind::kKernel};
     if (name.starts_with("nccl")) profile_.backend = "nccl";
     if (Contains(name, "at::native::")) profile_.framework = "pytorch";
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 
-#include "engine/readers/common/device_names.h"
 #include "engine/readers/common/pytorch_names.h"
 
 namespace proflint::nsys {
@@ -74,14 +73,9 @@ Meaning InterpretRange(std::string_view name, Profile& profile) {
   }
   if (fields != kNowhere && name.ends_with('#')) name = name.substr(0, fields);
 
-  PyTorchName torch = ClassifyPyTorchName(name);
+  const PyTorchName torch = ClassifyPyTorchName(name);
   if (StartsWithAny(name, {"aten::", "Optimizer."})) profile.framework = "pytorch";
   NoteServer(torch.server, profile);
-  if (torch.role == Role::kUnset && name.starts_with("nccl")) {
-    // NCCL also has ranges for its bookkeeping, such as ncclGroupEnd.
-    torch = {.role = CollectiveOf(name).empty() ? Role::kWrapper : Role::kCollectiveCall,
-             .collective = CollectiveOf(name)};
-  }
   return {profile.strings.Intern(name.empty() ? "unnamed range" : name), torch.kind, torch.role,
           InternDetails(torch, profile)};
 }

@@ -3,25 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 
-#include "engine/readers/common/device_names.h"
+#include "engine/names/matcher.h"
 #include "engine/readers/common/messages.h"
 
 namespace proflint {
 namespace {
 
 constexpr std::string_view kCallSuffix = "_kernel_time";
-constexpr std::string_view kProviderSuffix = "ExecutionProvider";
 // Sizes and counts past this are damage.
 constexpr int64_t kLargest = int64_t{1} << 50;
 
-// With these, a node's time is only that of launching its work.
-bool RunsAsynchronously(std::string_view provider) {
-  if (!provider.ends_with(kProviderSuffix)) return false;
-  provider.remove_suffix(kProviderSuffix.size());
-  return EqualsAny(
-      provider, {"CUDA", "ROCM", "Tensorrt", "NvTensorRTRTX", "MIGraphX", "Dml", "WebGpu", "Js"});
+NameFacts FactsOfOnnx(Kind kind, std::string_view name) {
+  return BuiltInNames().Of(kind, name, "onnxruntime");
 }
 
 std::optional<int64_t> Size(JsonValue value) {
@@ -79,15 +73,12 @@ std::optional<int64_t> ThreadCount(JsonValue scheduling) {
   return 1 + std::ssize(pool.Members());
 }
 
-// Whether all of a node's inputs are weights, so that constant folding would remove it. Quantized
-// weights are left packed on purpose, and the others differ from run to run or change the device.
+// Whether all of a node's inputs are weights, so that constant folding would remove it.
 bool RecomputesConstant(const TraceEvent& event) {
   if (event.Arg("activation_size").Int() != 0 || !(event.Arg("parameter_size").Int() > 0)) {
     return false;
   }
-  const std::string_view type = event.Arg("op_name").Unquoted();
-  return !EqualsAny(type, {"DequantizeLinear", "Loop", "If", "Scan"}) &&
-         !StartsWithAny(type, {"Random", "Memcpy"});
+  return !FactsOfOnnx(Kind::kOp, event.Arg("op_name").Unquoted()).Has("never_folded");
 }
 
 }  // namespace
@@ -101,6 +92,7 @@ void SessionBuilder::AddEvent(const TraceEvent& event) {
   if (category == "Node" && event.name.Unquoted().ends_with(kCallSuffix)) AddNodeCall(event);
   if (category == "Session") AddSessionEvent(event);
   if (category == "Kernel") AddDeviceWork(event);
+  if (category == "Api" && event.tid.Int() == -1) AddWebGpuProgram(event);
 }
 
 // The executors' events are left out: there is one for every pass over a subgraph, and it would
@@ -165,12 +157,10 @@ SessionBuilder::KnownNode SessionBuilder::NewNode(const TraceEvent& event) {
   if (name.empty()) name = type;
 
   const std::string provider = event.Arg("provider").Text();
-  if (RunsAsynchronously(provider)) {
+  if (FactsOfOnnx(Kind::kAnnotation, provider).Has("asynchronous")) {
     gpu_provider_ = provider;
-    // A download waits for all the work that was launched before it.
-    known.role = type == "MemcpyToHost"     ? Role::kSync
-                 : type == "MemcpyFromHost" ? Role::kCopyCall
-                                            : Role::kLaunch;
+    const Role role = FactsOfOnnx(Kind::kOp, type).role;
+    known.role = role == Role::kUnset ? Role::kLaunch : role;
   }
   profile_.nodes.push_back({.name = strings.Intern(name),
                             .op = strings.Intern(type),
@@ -213,8 +203,8 @@ void SessionBuilder::AddDeviceWork(const TraceEvent& event) {
   Event work = {.start_ns = *event.start_ns,
                 .dur_ns = *event.dur_ns,
                 .name = strings.Intern(name),
+                .kind = Kind::kKernel,
                 .track = Stream(event)};
-  std::tie(work.kind, work.role) = DeviceWorkNamed(name);
   std::vector<DetailEntry> details;
   if (const StringId type = strings.Intern(event.Arg("op_name").Text()); type != kNoString) {
     details.push_back({Detail::kOp, type});
@@ -224,6 +214,28 @@ void SessionBuilder::AddDeviceWork(const TraceEvent& event) {
   work.details = profile_.details.Intern(details);
   children_.push_back(
       {strings.Intern(event.Arg("parent_name").Text()), work.start_ns, profile_.events.Add(work)});
+}
+
+// It is named NODE&TYPE&PROGRAM; older releases leave out the type, or name no parts.
+void SessionBuilder::AddWebGpuProgram(const TraceEvent& event) {
+  StringPool& strings = profile_.strings;
+  const std::string text = event.name.Text();
+  std::string_view rest = text;
+  const auto take_last = [&] {
+    const size_t sign = rest.rfind('&');
+    const std::string_view part = rest.substr(sign + 1);
+    rest = rest.substr(0, sign == std::string_view::npos ? 0 : sign);
+    return strings.Intern(part);
+  };
+  Event work = {.start_ns = *event.start_ns,
+                .dur_ns = *event.dur_ns,
+                .name = take_last(),
+                .kind = Kind::kKernel,
+                .track = Stream(event)};
+  if (Contains(rest, "&"))
+    work.details = profile_.details.With(kNoDetails, Detail::kOp, take_last());
+  programs_.push_back({strings.Intern(std::string(rest).append(kCallSuffix)), work.start_ns,
+                       profile_.events.Add(work)});
 }
 
 TrackId SessionBuilder::Thread(const TraceEvent& event) {
@@ -239,15 +251,37 @@ TrackId SessionBuilder::Stream(const TraceEvent& event) {
   const std::string stream = event.Arg("stream").Text();
   const auto [found, is_new] =
       streams_.try_emplace(stream, static_cast<TrackId>(profile_.tracks.size()));
-  if (is_new) profile_.tracks.push_back({.name = "stream " + stream, .device = 0, .nests = false});
+  if (is_new)
+    profile_.tracks.push_back(
+        {.name = stream.empty() ? "stream" : "stream " + stream, .device = 0, .nests = false});
   profile_.devices.resize(1);
   return found->second;
 }
 
+// WebGPU's clock is not always the host's, so programs that each call of their node ran alike are
+// paired by count. The others are left to be paired by time.
+void SessionBuilder::PairPrograms() {
+  std::ranges::sort(programs_);
+  for (auto first = programs_.begin(); first != programs_.end();) {
+    const auto runs = std::ranges::equal_range(programs_, first->name, {}, &Named::name);
+    const auto calls = std::ranges::equal_range(parents_, first->name, {}, &Named::name);
+    if (calls.empty() || runs.size() % calls.size() != 0) {
+      children_.insert(children_.end(), runs.begin(), runs.end());
+    } else {
+      const ptrdiff_t each = std::ssize(runs) / std::ssize(calls);
+      for (ptrdiff_t run = 0; run < std::ssize(runs); ++run) {
+        profile_.events.launcher[runs[run].id] = calls[run / each].id;
+      }
+    }
+    first = runs.end();
+  }
+}
+
 // The launcher is the last event of the parent's name to start before the kernel.
 void SessionBuilder::FindLaunchers() {
-  if (children_.empty()) return;
+  if (streams_.empty()) return;
   std::ranges::sort(parents_);
+  PairPrograms();
   for (const Named& child : children_) {
     const auto after =
         std::ranges::upper_bound(parents_, Named{child.name, child.start_ns, INT32_MAX});
@@ -297,7 +331,7 @@ absl::Status SessionBuilder::Finish() {
              "events; the nodes of that run are in no step");
   }
   if (gpu_provider_.empty()) ExplainTimeBetweenNodes();
-  if (!gpu_provider_.empty() && children_.empty()) {
+  if (!gpu_provider_.empty() && streams_.empty()) {
     profile_.device_time_unknown = true;
     Diagnose(
         profile_, Severity::kWarning,

@@ -39,17 +39,19 @@ class SessionBuilder {
   void AddSessionEvent(const TraceEvent& event);
   void AddNodeCall(const TraceEvent& event);
   void AddDeviceWork(const TraceEvent& event);
+  void AddWebGpuProgram(const TraceEvent& event);
   KnownNode NewNode(const TraceEvent& event);
   DetailsId DetailsOfCall(const TraceEvent& event, NodeId node);
   TrackId Thread(const TraceEvent& event);
   TrackId Stream(const TraceEvent& event);
+  void PairPrograms();
   void FindLaunchers();
   void ExplainTimeBetweenNodes();
 
   Profile& profile_;
   StringMap<KnownNode> nodes_;
   StringMap<TrackId> threads_, streams_;
-  std::vector<Named> parents_, children_;
+  std::vector<Named> parents_, children_, programs_;
   std::string key_;
   std::string gpu_provider_;
   int64_t last_node_start_ns_ = INT64_MIN;

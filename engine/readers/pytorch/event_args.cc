@@ -16,8 +16,10 @@ Arg ArgOf(std::string_view key) {
                               : kOther;
     case 6:
       return key == "device" ? kDevice : key == "stream" ? kStream : kOther;
+    case 8:
+      return key == "src kind" ? kSourceMemory : key == "dst kind" ? kTargetMemory : kOther;
     case 9:
-      return key == "direction" ? kDirection : kOther;
+      return key == "direction" || key == "copy kind" ? kDirection : kOther;
     case 10:
       return key == "Input Dims" || key == "Input dims" ? kDims
              : key == "Input type"                      ? kTypes

@@ -25,6 +25,8 @@ enum class Arg : uint8_t {
   kElementType,
   kGroup,
   kGroupSize,
+  kSourceMemory,
+  kTargetMemory,
   // These do not.
   kCorrelation,
   kExternalId,

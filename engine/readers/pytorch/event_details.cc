@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "engine/readers/common/device_names.h"
 #include "engine/readers/common/pytorch_names.h"
 
 namespace proflint {
@@ -61,10 +60,17 @@ class DetailList {
     AddCount(Detail::kBlockThreads, Product(args_[Arg::kBlock]));
   }
 
-  void AddCopySize() { AddCount(Detail::kBytes, args_[Arg::kBytes].Int()); }
+  void AddCopy() {
+    AddCount(Detail::kBytes, args_[Arg::kBytes].Int());
+    for (const Arg side : {Arg::kSourceMemory, Arg::kTargetMemory}) {
+      if (args_[side].absent()) continue;
+      AddText(Detail::kHostMemory, BuiltInNames().Of(Kind::kMemcpy, args_[side].raw()).host_memory);
+    }
+  }
 
   void AddCollective() {
-    const std::string_view collective = CollectiveOf(args_[Arg::kCollective].Unquoted());
+    const std::string_view collective =
+        BuiltInNames().Of(Kind::kOp, args_[Arg::kCollective].Unquoted()).collective;
     if (collective.empty()) {
       AddCount(Detail::kBytes, FirstInputBytes());
       return;
@@ -122,7 +128,7 @@ DetailsId EventDetails::Of(const Event& event, const EventArgs& args) {
   if (event.kind == Kind::kOp || event.kind == Kind::kAnnotation) list.AddInputs();
   if (event.kind == Kind::kKernel) list.AddGrid();
   if (event.kind == Kind::kMemcpy || event.kind == Kind::kMemset || event.role == Role::kCopyCall) {
-    list.AddCopySize();
+    list.AddCopy();
   }
   if (event.role == Role::kCollective || event.role == Role::kCollectiveCall) list.AddCollective();
   return known->second = list.Intern();

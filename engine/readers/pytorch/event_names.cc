@@ -45,29 +45,6 @@ void StripAddress(std::string& name) {
   }
 }
 
-Role PythonRole(const Frame& frame) {
-  if (frame.function == "Python GC" || frame.function == "<built-in function collect>") {
-    return Role::kGc;
-  }
-  std::string file(frame.file);
-  std::ranges::replace(file, '\\', '/');
-  const bool saves =
-      frame.function == "save"
-          ? file.ends_with("torch/serialization.py") || file.ends_with("/state_dict_saver.py")
-          : frame.function == "save_file" && file.ends_with("safetensors/torch.py");
-  // A function such as save_checkpoint may write with pickle or NumPy.
-  const bool named = frame.function == "save_pretrained" ||
-                     ClassifyPyTorchName(frame.function).role == Role::kCheckpoint;
-  return saves || named ? Role::kCheckpoint : Role::kUnset;
-}
-
-// Calls of runtimes other than CUDA and HIP: MTIA's and Intel's.
-Role OtherRuntimeRole(std::string_view name) {
-  if (name.starts_with("runFunction") || Contains(name, "KernelLaunch")) return Role::kLaunch;
-  if (ContainsAny(name, {" memcpy", "USMMemcpy"})) return Role::kCopyCall;
-  return name.starts_with("synchronize") ? Role::kSync : Role::kUnset;
-}
-
 }  // namespace
 
 Activity ActivityOf(std::string_view category) {
@@ -122,18 +99,16 @@ NameMeaning EventNames::Interpret(Activity activity, JsonValue name) {
     case Activity::kMtiaRuntime:
       meaning.kind = Kind::kRuntime;
       meaning.role = RuntimeCallRole(text);
-      if (meaning.role == Role::kUnset) meaning.role = OtherRuntimeRole(text);
       saw_hip_call_ |= text.starts_with("hip");
       break;
     case Activity::kKernel:
-      meaning.kind = Kind::kKernel;
-      if (IsCollectiveKernel(text)) meaning.role = Role::kCollective;
+    case Activity::kMemcpy: {
+      const NameFacts facts =
+          BuiltInNames().Of(activity == Activity::kKernel ? Kind::kKernel : Kind::kMemcpy, text);
+      meaning.kind = facts.kind;
+      meaning.role = facts.role;
       break;
-    case Activity::kMemcpy:
-      meaning.kind = Kind::kMemcpy;
-      meaning.role = CopyRole(text);
-      AddText(meaning, Detail::kHostMemory, HostMemoryOf(text));
-      break;
+    }
     case Activity::kMemset:
       meaning.kind = Kind::kMemset;
       break;
@@ -176,16 +151,16 @@ NameMeaning EventNames::InterpretPythonCall(std::string name) {
   StripAddress(name);
   const Frame frame = ParseFrame(name);
   const bool library = frame.in_library();
+  const NameFacts facts = FactsOfPythonCall(frame.file, frame.function, "pytorch");
   NameMeaning meaning = {.name = profile_.strings.Intern(name),
                          .details = profile_.details.With(kNoDetails, Detail::kLibrary, library),
                          .kind = Kind::kPython,
-                         .role = PythonRole(frame)};
+                         .role = facts.role};
   if (frame.file.empty()) return meaning;
   AddText(meaning, Detail::kFile, frame.file);
   AddText(meaning, Detail::kFunction, frame.function);
   meaning.details = profile_.details.With(meaning.details, Detail::kLine, frame.line);
-  if (Contains(frame.file, "sglang/srt/")) NoteServer("sglang", profile_);
-  if (library && Contains(frame.file, "vllm/")) NoteServer("vllm", profile_);
+  if (library) NoteServer(facts.server, profile_);
   return meaning;
 }
 

@@ -94,7 +94,10 @@ void TraceBuilder::AddInterval(const TraceEvent& event) {
                 .details = meaning.details};
   if (on_device || made.kind == Kind::kRuntime) {
     made.correlation = CorrelationOf(args_);
-    if (activity == Activity::kMtiaDevice) made.role = CopyRole(args_[Arg::kDirection].raw());
+    if (const JsonValue direction = args_[Arg::kDirection];
+        on_device && made.role == Role::kUnset && !direction.absent()) {
+      made.role = CopyRole(direction.raw());
+    }
     if (made.kind == Kind::kKernel && !args_[Arg::kCollective].absent()) {
       made.role = Role::kCollective;
     }

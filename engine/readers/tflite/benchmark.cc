@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "engine/names/matcher.h"
 #include "engine/readers/common/strings.h"
 
 namespace proflint::tflite_reader {
@@ -14,11 +15,12 @@ const Section* Benchmark::MainGraph() const {
   return found == sections.end() ? nullptr : &*found;
 }
 
+bool TypeHasTag(std::string_view type, std::string_view tag) {
+  return BuiltInNames().Of(Kind::kOp, type, "tflite").Has(tag);
+}
+
 bool IsPartition(const NodeRow& row) {
-  if (row.name.starts_with(kDelegatePrefix) || row.type == "ModifyGraphWithDelegate") return false;
-  // The last two are custom operators that a vendor's compiler leaves in place of a partition.
-  return Contains(absl::AsciiStrToLower(row.type), "delegate") || row.type == "edgetpu-custom-op" ||
-         row.type == "ethos-u";
+  return !row.name.starts_with(kDelegatePrefix) && TypeHasTag(row.type, "partition");
 }
 
 std::string_view ProviderOf(const NodeRow& row) {

@@ -63,6 +63,9 @@ Profile BuildProfile(const Benchmark& benchmark, const std::string& source);
 
 // Who ran a node: "CPU" for TFLite's own kernels, "XNNPACK", "Flex", or the delegate's name.
 std::string_view ProviderOf(const NodeRow& row);
+// Whether the names files give a node type or a delegate this tag.
+bool TypeHasTag(std::string_view type, std::string_view tag);
+
 // Whether the row stands for a whole partition of a delegate.
 bool IsPartition(const NodeRow& row);
 

@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "absl/strings/ascii.h"
 #include "engine/model/reader_tables.h"
 #include "engine/readers/common/messages.h"
-#include "engine/readers/common/strings.h"
 #include "engine/readers/tflite/benchmark.h"
 
 namespace proflint::tflite_reader {
@@ -26,19 +24,10 @@ Cell Thousandfold(std::optional<double> value) {
   return std::llround(*value * 1e3);
 }
 
-bool CallsSubgraph(const NodeRow& row) {
-  return EqualsAny(row.type, {"WHILE", "IF", "CALL", "CALL_ONCE", "STABLEHLO_WHILE",
-                              "STABLEHLO_CASE", "STABLEHLO_COMPOSITE"});
-}
-
 // Empty for a delegate that runs on the CPU, or of which we cannot tell.
 std::string_view AcceleratorType(std::string_view provider) {
-  const std::string name = absl::AsciiStrToLower(std::string(provider));
-  if (ContainsAny(name, {"gpu", "metal"})) return "gpu";
-  if (ContainsAny(name, {"nnapi", "hexagon", "coreml", "edgetpu", "qnn", "neuron", "ethos"})) {
-    return "other";
-  }
-  return {};
+  if (TypeHasTag(provider, "on_gpu")) return "gpu";
+  return TypeHasTag(provider, "on_npu") ? "other" : "";
 }
 
 // "[block/conv;block/relu, other]:7" is in the scope "block/conv".
@@ -102,7 +91,7 @@ std::vector<Work> ListWork(const Benchmark& benchmark) {
   }
   const Section* main = benchmark.MainGraph();
   TakeInnerTimeOut(
-      all, [](const Work& work) { return CallsSubgraph(work.row); },
+      all, [](const Work& work) { return TypeHasTag(work.row.type, "container"); },
       [&](const Work& work) { return work.section != main && !work.section->inside_delegate; });
   TakeInnerTimeOut(
       all, [](const Work& work) { return !work.section->inside_delegate && IsPartition(work.row); },

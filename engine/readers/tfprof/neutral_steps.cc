@@ -6,7 +6,6 @@
 #include <map>
 
 #include "absl/container/flat_hash_set.h"
-#include "engine/readers/common/device_names.h"
 #include "engine/readers/common/strings.h"
 #include "engine/readers/common/tensorflow_names.h"
 
@@ -164,6 +163,12 @@ class StepWriter {
     return entry->second;
   }
 
+  Kind KindOf(StringId work) {
+    const auto [entry, added] = kinds_.try_emplace(work);
+    if (added) entry->second = BuiltInNames().Of(Kind::kKernel, recording_.strings[work]).kind;
+    return entry->second;
+  }
+
   void AddOperator(const Record& record) {
     if (!graph_.HasNode(record)) return;
     Event event = graph_.EventOf(record);
@@ -201,8 +206,7 @@ class StepWriter {
     }
     for (const Record& record : step.records) {
       const DeviceKind kind = recording_.devices[record.device].kind;
-      const bool copies = recording_.strings[record.work].starts_with("M") &&
-                          CopyRole(recording_.strings[record.work]) != Role::kUnset;
+      const bool copies = KindOf(record.work) == Kind::kMemcpy;
       const bool counts = has_streams            ? kind == DeviceKind::kStream
                           : copies && has_copies ? kind == DeviceKind::kCopies
                                                  : kind == DeviceKind::kAllStreams;
@@ -214,7 +218,6 @@ class StepWriter {
     StringPool& strings = recording_.strings;
     Event event = graph_.EventOf(record);
     const StringId op = event.name;
-    const std::string_view work = strings[record.work];
     const RecordDevice* device = &recording_.devices[record.device];
     if (const Launch* launch = LaunchOf(record)) {
       event.launcher = launch->event;
@@ -225,16 +228,12 @@ class StepWriter {
     // A profile file keeps only the name of the edge that a copy crossed.
     const bool on_edge = op == kNoString && record.node != kNone &&
                          strings[recording_.nodes[record.node].name].starts_with("edge_");
-    if (StartsWithAny(work, {"MEMCPY", "Memcpy"}) || on_edge) {
-      event.kind = Kind::kMemcpy;
-      event.role = CopyRole(work);
+    event.kind = on_edge ? Kind::kMemcpy : KindOf(record.work);
+    if (event.kind == Kind::kMemcpy) {
       if (record.memory.output > 0 && record.memory.output < kMostBytes) {
         event.details = profile_.details.With(kNoDetails, Detail::kBytes, record.memory.output);
       }
-    } else if (StartsWithAny(work, {"MEMSET", "Memset"})) {
-      event.kind = Kind::kMemset;
-    } else {
-      event.kind = Kind::kKernel;
+    } else if (event.kind == Kind::kKernel) {
       if (op != kNoString) event.details = profile_.details.With(kNoDetails, Detail::kOp, op);
       if (RoleOf(op) == Role::kCollective) event.role = Role::kCollective;
     }
@@ -289,6 +288,7 @@ class StepWriter {
   std::map<std::pair<int32_t, DeviceId>, TrackId> streams_;
   std::map<int64_t, TakenStep> taken_;  // By start.
   absl::flat_hash_map<StringId, Role> roles_;
+  absl::flat_hash_map<StringId, Kind> kinds_;
   int repeats_ = 0, traced_ = 0, untraced_ = 0;
   int64_t damaged_ = 0;
   // Of the present step.

@@ -107,7 +107,7 @@ Role DirectionOfTpuCopy(const HloText& text) {
 void ClassifyTpuOp(std::string_view category, const HloText& text, Meaning& meaning) {
   const bool with_host =
       category.starts_with("host ") || text.attributes.find("is_host_transfer=true") != kNowhere;
-  if (IsHloContainer(category) || category == "copy-start") {
+  if (FactsOfHlo(category).Has("container") || category == "copy-start") {
     meaning.treatment = Treatment::kDrop;
   } else if (category == "copy-done" || category == "outfeed") {
     meaning.kind = Kind::kMemcpy;
@@ -141,12 +141,11 @@ Meaning MeaningOnGpu(const EventDescription& event, HloModules& modules, Profile
   Meaning meaning = {.name = profile.strings.Intern(event.name), .kind = Kind::kKernel};
   DetailList details(profile);
   details.Text(Detail::kOp, DescribeOperator(stats, modules, profile, meaning, details));
-  if (stats.Has(Stat::kFillDetails) ||
-      StartsWithAny(event.name, {"Memset", "__amd_rocclr_fillBuffer", "FillBuffer"})) {
+  const NameFacts facts = BuiltInNames().Of(Kind::kKernel, event.name);
+  if (stats.Has(Stat::kFillDetails) || facts.kind == Kind::kMemset) {
     meaning.kind = Kind::kMemset;
     DescribeCopy(stats.Text(Stat::kFillDetails), details);
-  } else if (stats.Has(Stat::kCopyDetails) ||
-             StartsWithAny(event.name, {"Memcpy", "__amd_rocclr_copyBuffer"})) {
+  } else if (stats.Has(Stat::kCopyDetails) || facts.kind == Kind::kMemcpy) {
     meaning.kind = Kind::kMemcpy;
     meaning.role = CopyRole(event.name);
     DescribeCopy(stats.Text(Stat::kCopyDetails), details);
@@ -155,9 +154,9 @@ Meaning MeaningOnGpu(const EventDescription& event, HloModules& modules, Profile
     details.Count(Detail::kBlockThreads,
                   Product(ValueOf(stats.Text(Stat::kKernelDetails), "block:")));
   }
-  if (meaning.kind == Kind::kKernel && IsCollectiveKernel(event.name)) {
+  if (meaning.kind == Kind::kKernel && facts.role == Role::kCollective) {
     meaning.role = Role::kCollective;
-    details.Text(Detail::kCollective, HloCollective(HloStem(stats.Text(Stat::kHloOp))));
+    details.Text(Detail::kCollective, FactsOfHlo(HloStem(stats.Text(Stat::kHloOp))).collective);
   }
   meaning.details = details.Intern();
   return meaning;
@@ -180,9 +179,11 @@ Meaning MeaningOnTpu(const EventDescription& event, Profile& profile) {
   details.Text(Detail::kOutputShapes, TensorList::Parse(text.result).Shapes());
   details.Count(Detail::kFloatOps, stats.Int(Stat::kFlops));
   details.Count(Detail::kBytes, stats.Int(Stat::kBytesAccessed));
-  const std::string_view collective = name == "barrier-cores" ? "barrier" : HloCollective(category);
-  if (!collective.empty()) meaning.role = Role::kCollective;
-  details.Text(Detail::kCollective, collective);
+  // The start and the end of an asynchronous collective have the category of a fusion.
+  NameFacts facts = FactsOfHlo(category);
+  if (facts.role != Role::kCollective) facts = FactsOfHlo(HloStem(name));
+  if (facts.role == Role::kCollective) meaning.role = Role::kCollective;
+  details.Text(Detail::kCollective, facts.collective);
   meaning.details = details.Intern();
 
   const std::string_view scope =

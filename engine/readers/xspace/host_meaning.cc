@@ -3,6 +3,7 @@
 #include <string>
 
 #include "engine/readers/common/device_names.h"
+#include "engine/readers/common/pytorch_names.h"
 #include "engine/readers/common/strings.h"
 #include "engine/readers/common/tensorflow_names.h"
 #include "engine/readers/xspace/meaning.h"
@@ -80,7 +81,7 @@ class HostClassifier {
     }
     details_.Int(Detail::kLibrary, IsFrameworkFile(file) ? 1 : 0);
     meaning_.kind = Kind::kPython;
-    return Is(RoleOfPythonCall(file, name_));
+    return Is(FactsOfPythonCall(file, name_, "xla").role);
   }
 
   bool RuntimeCall() {
@@ -101,15 +102,12 @@ class HostClassifier {
     if (IsPoolTask(name_)) return Is(Role::kUnset, Treatment::kPoolTask);
     if (!stats_.Has(Stat::kHloOp)) return false;
     name_ = HloStem(name_);
-    if (IsHloContainer(name_)) return Is(Role::kUnset, Treatment::kDrop);
+    const NameFacts facts = FactsOfHlo(name_);
+    if (facts.Has("container")) return Is(Role::kUnset, Treatment::kDrop);
     meaning_.kind = Kind::kOp;
     DescribeXlaOp(stats_, modules_, profile_, meaning_, details_);
-    details_.Text(Detail::kCollective, HloCollective(name_));
-    if (!HloCollective(name_).empty()) return Is(Role::kCollective);
-    if (name_ == "infeed") return Is(Role::kInput);
-    const bool calls_back =
-        name_.ends_with("_callback") || EqualsAny(name_, {"debug_print", "outfeed"});
-    return Is(calls_back ? Role::kCallback : Role::kUnset);
+    details_.Text(Detail::kCollective, facts.collective);
+    return Is(facts.role);
   }
 
   bool TfFunction() {
@@ -125,8 +123,6 @@ class HostClassifier {
   bool TfEager() {
     constexpr std::string_view kOldPrefix = "EagerExecute: ";
     if (name_ == "EagerKernelExecute") return Is(Role::kWrapper, Treatment::kEagerKernel);
-    if (EqualsAny(name_, {"convert_to_tensor", "tf.constant"}))
-      return Is(Role::kWrapper, Treatment::kRange);
     if (name_ != "EagerExecute" && !name_.starts_with(kOldPrefix)) return false;
     const std::string_view op = name_.starts_with(kOldPrefix) ? name_.substr(kOldPrefix.size())
                                                               : stats_.Text(Stat::kEagerOp);
@@ -163,7 +159,6 @@ class HostClassifier {
       if (stats_.Text(Stat::kName).starts_with("inject/")) details_.Text(Detail::kNote, "injected");
       return Is(Role::kInputStage);
     }
-    if (name_.starts_with("MakeIterator::")) return Is(Role::kWrapper, Treatment::kRange);
     const bool hands_over = (name_.ends_with("Produce") || name_.ends_with("Consume")) &&
                             StartsWithAny(name_, {"Prefetch", "Parallel", "MapAndBatch", "Legacy"});
     return hands_over && Is(Role::kInputStage);
@@ -171,7 +166,6 @@ class HostClassifier {
 
   bool JaxCall() {
     constexpr std::string_view kPrefix = "PjitFunction(";
-    if (name_ == "np.asarray(jax.Array)") return Is(Role::kSync);
     if (name_ == "JaxPmapFunction::Call")
       return IsCall(Role::kCompiledCall, "pmap", Framework::kJax);
     if (!name_.starts_with(kPrefix) || !name_.ends_with(')')) return false;
@@ -186,33 +180,23 @@ class HostClassifier {
 
   bool PyTorchXla() {
     if (name_ == "SyncTensorsGraph") return IsCall(Role::kCompiledCall, name_, Framework::kPyTorch);
-    const bool client =
-        StartsWithAny(name_, {"PjRtComputationClient::", "IfrtComputationClient::"});
-    if (!client && !name_.starts_with("XLAGraphExecutor::")) return false;
-    meaning_.framework = Framework::kPyTorch;
-    const std::string_view method = name_.substr(name_.find("::") + 2);
-    if (method == "Compile") return Is(Role::kCompile, Treatment::kCompiling);
-    if (method.starts_with("TransferFrom")) return Is(Role::kSync);
-    return Is(Role::kWrapper, Treatment::kRange);
+    if (StartsWithAny(
+            name_, {"PjRtComputationClient::", "IfrtComputationClient::", "XLAGraphExecutor::"})) {
+      meaning_.framework = Framework::kPyTorch;
+    }
+    return false;
   }
 
   bool XlaRuntime() {
-    if (name_ == "trace_to_jaxpr_dynamic") return Is(Role::kCompile);
-    if (name_.ends_with("::Compile") ||
-        StartsWithAny(name_,
-                      {"backend_compile", "lower_sharding_computation", "lower_parallel_callable",
-                       "HLO passes", "HLO Transforms", "CpuCompiler::", "XlaCompile", "Codegen",
-                       "XLA::TPU run hlo passes", "XLA::TPU run backend"})) {
-      return Is(Role::kCompile, Treatment::kCompiling);
-    }
     // With no accelerator, the copy of a NumPy array is the host's own work.
     if (profile_.devices.empty() && (name_ == "H2D Dispatch" || name_ == "D2H Dispatch")) {
       meaning_.kind = Kind::kOp;
       return true;
     }
-    return StartsWithAny(name_, {"DevicePut", "PJRT_", "PjRt", "CommonPjRt", "shard_args",
-                                 "batched_device_put"}) &&
-           Is(Role::kWrapper, Treatment::kRange);
+    const NameFacts facts = BuiltInNames().Of(Kind::kAnnotation, name_, "xla");
+    if (facts.role == Role::kWrapper) return Is(facts.role, Treatment::kRange);
+    if (facts.role != Role::kCompile && facts.role != Role::kSync) return false;
+    return Is(facts.role, facts.Has("compiling") ? Treatment::kCompiling : Treatment::kKeep);
   }
 
   bool TfOperator() {

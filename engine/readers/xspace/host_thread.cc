@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-#include "engine/readers/common/categories.h"
+#include "engine/names/matcher.h"
 #include "engine/readers/common/strings.h"
 
 namespace proflint::xspace {
@@ -269,7 +269,8 @@ class ThreadWalker {
     if (op == kNone || events_.kind[op] != Kind::kOp) return;
     DetailsId& details = events_.details[op];
     if (profile_.details.Text(details, Detail::kDtypes) != kNoString ||
-        CategoryOfOperator(profile_.strings[events_.name[op]]) == Category::kUnset) {
+        BuiltInNames().Of(Kind::kOp, profile_.strings[events_.name[op]]).category ==
+            Category::kUnset) {
       return;
     }
     details =

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "engine/model/vocabulary.h"
+#include "engine/names/matcher.h"
 
 // What the names that TensorFlow, JAX and XLA write mean.
 namespace proflint::xspace {
@@ -24,16 +24,14 @@ Role RoleOfTfOp(std::string_view type);
 
 // `dot` for the instruction `dot.2` or `dot.2.clone`.
 std::string_view HloStem(std::string_view instruction);
-bool IsHloContainer(std::string_view stem);
-// For Detail::kCollective; empty for other instructions.
-std::string_view HloCollective(std::string_view stem);
+// It has a `collective` only if its role is that.
+NameFacts FactsOfHlo(std::string_view stem);
 
 // Whether JAX itself jits a function of this name, to run one operation outside the user's `jit`.
 bool IsJaxOperation(std::string_view function);
 
 // The Python tracer records no folders, so a framework's files are known by their names alone.
 bool IsFrameworkFile(std::string_view file);
-Role RoleOfPythonCall(std::string_view file, std::string_view function);
 
 // kInput, kSync or kCheckpoint, if the user's name for a range says so.
 Role RoleOfUserRange(std::string_view name);

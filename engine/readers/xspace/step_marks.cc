@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "engine/base/text.h"
-#include "engine/readers/common/keywords.h"
+#include "engine/names/matcher.h"
 #include "engine/readers/common/strings.h"
 #include "engine/readers/common/user_ranges.h"
 
@@ -18,11 +18,7 @@ constexpr size_t kLongestName = 80;
 
 // Evaluation is judged apart from training.
 std::string PhaseOf(std::string_view name) {
-  static const KeywordTable<std::string_view> phases = {{"", "^train ^pretrain"},
-                                                        {"eval", "^eval ^test ^valid"},
-                                                        {"prefill", "^prefill"},
-                                                        {"decode", "^decode"}};
-  return std::string(phases.Find(name));
+  return std::string(BuiltInNames().Of(Kind::kAnnotation, name, "xla").phase);
 }
 
 StepMark MarkOf(const Events& events, EventId id, std::string_view name, int64_t number) {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "absl/strings/ascii.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/io/progress.h"
-#include "engine/readers/common/keywords.h"
 #include "engine/readers/common/messages.h"
 #include "engine/readers/common/strings.h"
 #include "engine/readers/json/machine.h"
@@ -58,13 +58,13 @@ Recognition Recognize(const InputFile& /*file*/, std::string_view head) {
 void ReportLosses(const Outline& outline, Reading& reading) {
   Profile& profile = reading.profile;
   const auto warn = [&](std::string_view text) { Diagnose(profile, Severity::kWarning, text); };
-  enum class Loss : uint8_t { kNothing, kEvents, kDevice };
-  static const KeywordTable<Loss> losses = {{Loss::kEvents, "dropped dropping overflow"},
-                                            {Loss::kDevice, "cupti roctracer rocprof"}};
   for (const std::string& problem : outline.problems) {
     warn("the profiler reported: " + Shorten(ToValidUtf8(problem), 500));
-    profile.cut_off |= losses.Find(problem) == Loss::kEvents;
-    profile.device_time_unknown |= losses.Find(problem) == Loss::kDevice && profile.devices.empty();
+    const std::string words = absl::AsciiStrToLower(problem);
+    const bool drops = ContainsAny(words, {"dropped", "dropping", "overflow"});
+    profile.cut_off |= drops;
+    profile.device_time_unknown |=
+        !drops && ContainsAny(words, {"cupti", "roctracer", "rocprof"}) && profile.devices.empty();
   }
   profile.device_time_unknown |=
       profile.devices.empty() &&
