@@ -25,9 +25,9 @@ rules:
   - id: profile/warmup-included
     summary: The profile includes warm-up
     why: >-
-      First steps compile, allocate, tune and start workers. Leading steps over 1.5 times the median of
-      the rest are left out of every other rule. If nothing else was recorded, the advice is about
-      start-up.
+      First steps compile, allocate, tune and start workers. Leading steps that are slow with such a sign,
+      or that a range names as warm-up, are left out of every other rule. If nothing else was recorded,
+      the advice is about start-up.
     severity: note
     informational: true
     checker: sql
@@ -35,15 +35,16 @@ rules:
       start_up: {value: 50%, doc: "A profile of one step, with this much of it compiling, is mostly start-up."}
     query: |
       SELECT iif(sum(warmup) = 1, 'first', 'left_out') AS variant, 'note' AS severity, sum(warmup) AS steps, max(dur_ns * warmup) AS longest_ns,
-             median(iif(steady, dur_ns, NULL)) AS steady_ns, NULL AS compile_share
-      FROM steps HAVING sum(warmup) > 0 AND sum(steady) > 0
+             median(iif(steady, dur_ns, NULL)) AS steady_ns, NULL AS compile_share,
+             coalesce(phase || ' step', 'step') AS unit
+      FROM steps WHERE phase IS (SELECT phase FROM steps WHERE steady) HAVING sum(warmup) > 0 AND sum(steady) > 0
       UNION ALL
-      SELECT 'start_up', 'warning', NULL, NULL, NULL, 1.0 * sum(compile_ns) / sum(dur_ns)
+      SELECT 'start_up', 'warning', NULL, NULL, NULL, 1.0 * sum(compile_ns) / sum(dur_ns), NULL
       FROM steps WHERE steady HAVING count(*) = 1 AND sum(compile_ns) >= :start_up * sum(dur_ns) AND sum(dur_ns) > 0
     message:
       start_up: The profile is mostly start-up, with {compile_share} of it compiling. It says little about steady work.
-      default: "The first {steps} steps are left out as warm-up: they took up to {longest_ns} against a median of {steady_ns}."
-      first: "The first step is left out as warm-up: it took {longest_ns} against a median of {steady_ns}."
+      default: "The first {steps} {unit}s are left out as warm-up: they took up to {longest_ns} against a median of {steady_ns}."
+      first: "The first {unit} is left out as warm-up: it took {longest_ns} against a median of {steady_ns}."
     fix:
       nsys: &capture Start later, with nsys profile --capture-range=cudaProfilerApi and a call of cudaProfilerStart after a few steps.
       default: &later Run a few steps before you start to record.
@@ -110,7 +111,7 @@ rules:
       FROM profile
       WHERE steps > 0 AND averaged IS NOT 1 AND (step_origin IN ('whole', 'inferred') OR steady_steps < :min_steps)
     message:
-      whole: The profile has no step markers and nothing in it repeats, so it is judged as one step, set-up included.
+      whole: No step markers and no loop cover the profile, so it is judged as one step, set-up included.
       one: The profile has no step markers, and only one steady step could be inferred.
       inferred: The profile has no step markers, so its {steady_steps} steady steps were inferred from what repeats.
       default: Too few steady steps ({steady_steps}) to tell a fault from chance.

@@ -23,6 +23,7 @@ rules:
     message:
       incomparable: &verdict "{verdict}"
       partial: *verdict
+      other_analysis: *verdict
       other_unit: "{verdict} But the steps hold different work, so they may not be the same unit in both runs."
       faster_machine: "{verdict} But by its calibration this CPU is faster than the baseline's, which may hide a slowdown."
       slower_baseline: "{verdict} But a part of the job grew, and the baseline's host was slower or busier, which may hide the cost."
@@ -36,6 +37,9 @@ rules:
       default: "{verdict} What grew: {culprits}."
     fix:
       incomparable: Record both runs the same way, or write a new baseline with proflint snapshot.
+      other_analysis: >-
+        Store the baseline again with this release, from its profile or from a new recording of its
+        commit: proflint snapshot PROFILE -o FILE.
       partial: Record the run again to its end, and pass the files of all its ranks.
       other_unit: >-
         If the job has changed on purpose, write a new baseline with proflint snapshot. Steps that

@@ -14,6 +14,7 @@ rules:
       min_steps: {value: 5, doc: Fewest steady steps to judge by.}
       ratio: {value: 1.5, doc: A slow step takes more than this many times the median.}
       mads: {value: 5, doc: And it is more than this many median absolute deviations above it.}
+      one_step: {value: 90%, doc: "With this much of the lost time in one step, the finding stops at warning."}
     message:
       evaluation: "{slow} of {steps} steps{rhythm} took up to {longest_ns} against a median of {median_ns}. They run more forward passes but no more backward ones, as evaluation does."
       other: "{slow} of {steps} steps{rhythm} took up to {longest_ns} against a median of {median_ns}. No operator ran in the extra time."

@@ -1,23 +1,21 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <span>
+#include <vector>
 
 #include "engine/base/string_pool.h"
 
 namespace proflint {
 
-// The rows [begin, end) of a sequence repeat every `period`.
-struct Loop {
-  size_t begin = 0;
-  size_t end = 0;
-  size_t period = 0;
+// The place in a sequence where each turn of a loop begins, and then the end of the last turn.
+using Cuts = std::vector<size_t>;
 
-  size_t length() const { return end - begin; }
-};
+// From 0 to 1: how alike these sizes are, with the large ones counting for more.
+double Regularity(std::span<const double> sizes);
 
-// The longest loop of two or more turns, if it holds most of the sequence.
-std::optional<Loop> MainLoop(std::span<const StringId> names);
+// The loops of two or more turns that hold much of the sequence. They may lie inside each other,
+// and their turns need not be exactly alike.
+std::vector<Cuts> FindLoops(std::span<const StringId> names);
 
 }  // namespace proflint

@@ -3,105 +3,159 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/analysis/warm_up.h"
 #include "engine/base/statistics.h"
 
 namespace proflint {
 namespace {
 
-// A leading step is warm-up if it takes this many times the median of the steps after it.
-constexpr double kWarmupRatio = 1.5;
-constexpr size_t kMostWarmupSteps = 16;
-// A last step with less than this share of the others' work and time was cut short.
+using Contents = std::span<const StepContents>;
+
+// A step with less than this share of the others' work and time was cut short.
 constexpr double kWholeStepShare = 0.8;
 // Below this share it is only the moment between the last step() and the profiler's stop.
 constexpr double kStubShare = 0.1;
+// An idle end of the last step that is longer than the others' by this share of a step is the stop.
+constexpr double kStopShare = 0.25;
+// A phase with fewer steps is judged only if no other has as many.
+constexpr size_t kFewestOfMainPhase = 3;
+constexpr double kMoreWorkRatio = 1.1;
 
 // Whether a step has less than `share` of the work and of the time of the others of its phase.
-bool IsUnder(const StepPlan& plan, std::span<const int64_t> work, size_t place, double share) {
+bool IsUnder(const StepPlan& plan, Contents contents, size_t place, double share) {
   std::vector<double> lengths;
   int64_t least_work = INT64_MAX;
   for (size_t at = 0; at < plan.steps.size(); ++at) {
     if (at == place || plan.steps[at].phase != plan.steps[place].phase) continue;
     lengths.push_back(plan.steps[at].window.dur_ns());
-    least_work = std::min(least_work, work[at]);
+    least_work = std::min(least_work, contents[at].work);
   }
-  return !lengths.empty() && work[place] <= share * least_work &&
-         plan.steps[place].window.dur_ns() < share * Median(lengths);
+  if (lengths.empty() || contents[place].work > share * least_work) return false;
+  const bool is_empty = contents[place].work == 0 && least_work > 0 && share > kStubShare;
+  return is_empty || plan.steps[place].window.dur_ns() < share * Median(lengths);
+}
+
+// A marker that stays open while the profiler stops and flushes ends in a long idle time, in which
+// none of the user's functions starts.
+bool HoldsTheStop(const Profile& profile, const StepPlan& plan, double usual_ns) {
+  const Events& events = profile.events;
+  std::vector<int64_t> busy_until(plan.steps.size());
+  for (EventId id = 0; id < events.size(); ++id) {
+    const int32_t step = plan.step_of_event[id];
+    const Role role = events.role[id];
+    const bool is_users = events.kind[id] == Kind::kPython && events.frame[id] != kNone &&
+                          !profile.frames[events.frame[id]].library;
+    const bool busy = IsWork(events.kind[id]) || is_users || role == Role::kInput ||
+                      role == Role::kCheckpoint || role == Role::kGc || role == Role::kCompile ||
+                      role == Role::kWrapper || role == Role::kCompiledCall ||
+                      role == Role::kCollective ||
+                      (events.kind[id] == Kind::kAnnotation && role == Role::kUnset);
+    if (step == kNone || !busy || profile.tracks[events.track[id]].background) continue;
+    busy_until[step] = std::max(busy_until[step], events.end_ns(id));
+  }
+  std::vector<int64_t> idle;
+  for (size_t at = 0; at < plan.steps.size(); ++at) {
+    const Interval window = plan.steps[at].window;
+    idle.push_back(window.end_ns - std::clamp(busy_until[at], window.start_ns, window.end_ns));
+  }
+  return busy_until.back() > 0 &&
+         idle.back() > 2 * *std::max_element(idle.begin(), idle.end() - 1) + kStopShare * usual_ns;
 }
 
 // The profiler may stop, or start, in the middle of a step.
-void SetAsidePartialSteps(const Events& events, std::span<const StepMark> marks, StepPlan& plan) {
+void SetAsideEnds(const Profile& profile, std::span<const StepMark> marks, Contents contents,
+                  StepPlan& plan) {
   if (plan.steps.size() < 2) return;
-  std::vector<int64_t> work(plan.steps.size());
-  for (EventId id = 0; id < events.size(); ++id) {
-    const int32_t step = plan.step_of_event[id];
-    if (step != kNone) work[step] += IsWork(events.kind[id]);
-  }
-  if (IsUnder(plan, work, plan.steps.size() - 1, kStubShare)) {
+  if (IsUnder(plan, contents, plan.steps.size() - 1, kStubShare)) {
     plan.steps.pop_back();
-    std::replace(plan.step_of_event.begin(), plan.step_of_event.end(),
-                 static_cast<int32_t>(plan.steps.size()), kNone);
+    std::ranges::replace(plan.step_of_event, static_cast<int32_t>(plan.steps.size()), kNone);
     return;
   }
   if (plan.steps.size() < 3) return;
   // A marker that leaves out part of the loop makes the last step lack that part.
   std::vector<double> unmarked, lengths;
   for (size_t at = 0; at + 1 < plan.steps.size(); ++at) {
+    if (plan.steps[at].phase != plan.steps.back().phase) continue;
     unmarked.push_back(plan.steps[at].marked.end_ns - marks[at].end_ns);
     lengths.push_back(plan.steps[at].window.dur_ns());
   }
-  const bool lacks_part = Median(unmarked) > kStubShare * Median(lengths) &&
-                          plan.steps.back().window.dur_ns() < (1 - kStubShare) * Median(lengths);
-  if (lacks_part || IsUnder(plan, work, plan.steps.size() - 1, kWholeStepShare)) {
+  if (lengths.empty()) return;
+  const double usual_ns = Median(lengths), last_ns = plan.steps.back().window.dur_ns();
+  const bool lacks_part =
+      Median(unmarked) > kStubShare * usual_ns && last_ns < (1 - kStubShare) * usual_ns;
+  if (lacks_part || IsUnder(plan, contents, plan.steps.size() - 1, kWholeStepShare) ||
+      (last_ns > (1 + kStopShare) * usual_ns && HoldsTheStop(profile, plan, usual_ns))) {
     plan.steps.back().steady = false;
   }
   // An inferred step starts where the last one ended, so the first lacks what comes between two.
-  constexpr size_t kFewestToSpareOne = 5;
+  constexpr size_t kFewestToSpareOne = 4;
   const bool lacks_start =
-      plan.steps.size() >= kFewestToSpareOne &&
+      lengths.size() >= kFewestToSpareOne && plan.steps[0].phase == plan.steps.back().phase &&
       lengths[0] < (1 - kStubShare) * *std::min_element(lengths.begin() + 1, lengths.end());
   if (plan.origin == StepPlan::Origin::kInferred &&
-      (lacks_start || IsUnder(plan, work, 0, kWholeStepShare))) {
+      (lacks_start || IsUnder(plan, contents, 0, kWholeStepShare))) {
     plan.steps.front().steady = false;
   }
 }
 
-void SetAsideWarmup(std::span<Step* const> steps) {
-  for (size_t at = 0; at < std::min(steps.size() / 2, kMostWarmupSteps); ++at) {
-    std::vector<double> later;
-    for (const Step* step : steps.subspan(at + 1)) later.push_back(step->window.dur_ns());
-    if (steps[at]->window.dur_ns() <= kWarmupRatio * Median(std::move(later))) return;
-    steps[at]->warmup = true;
-    steps[at]->steady = false;
+// Says what each step of one phase does beyond the usual one.
+void NameExtras(std::span<const size_t> steps, Contents contents, const StepSigns& signs,
+                StepPlan& plan) {
+  const auto count = [&](Sign sign, size_t at) {
+    return signs.In(sign, plan.steps[at].marked).size();
+  };
+  const auto usual = [&](const auto& amount) {
+    std::vector<double> amounts;
+    for (const size_t at : steps) amounts.push_back(amount(at));
+    return Median(std::move(amounts));
+  };
+  const double work = usual([&](size_t at) { return contents[at].work; });
+  const double products = usual([&](size_t at) { return count(Sign::kProduct, at); });
+  const double backward = usual([&](size_t at) { return count(Sign::kBackward, at); });
+  const bool accumulates = usual([&](size_t at) { return contents[at].optimizes; }) < 1;
+  for (const size_t at : steps) {
+    const bool evaluates = backward > 0 && count(Sign::kProduct, at) > products &&
+                           count(Sign::kBackward, at) <= backward;
+    plan.steps[at].extra = accumulates && contents[at].optimizes       ? "optimizer"
+                           : evaluates                                 ? "evaluation"
+                           : contents[at].work > kMoreWorkRatio * work ? "work"
+                                                                       : "";
   }
 }
 
-void SetAsideWarmupAndOtherPhases(std::string phase, StepPlan& plan) {
-  std::map<std::string, std::vector<Step*>> phases;
-  for (Step& step : plan.steps) {
-    if (step.steady) phases[step.phase].push_back(&step);
+// Returns the main phase: that which takes most time, and is not the evaluation beside training.
+std::string SetAsideWarmUp(Contents contents, const StepSigns& signs, StepPlan& plan) {
+  std::map<std::string, std::vector<size_t>> phases;
+  for (size_t at = 0; at < plan.steps.size(); ++at) {
+    if (plan.steps[at].steady) phases[plan.steps[at].phase].push_back(at);
   }
-  const bool chosen = !phase.empty();
-  int64_t most = -1;
+  std::tuple<bool, bool, int64_t, std::string> main;
   for (const auto& [name, steps] : phases) {
-    SetAsideWarmup(steps);
-    int64_t time = 0;
-    for (const Step* step : steps) time += step->steady ? step->window.dur_ns() : 0;
-    if (!chosen && time > most) phase = name;
-    most = std::max(most, time);
+    NameExtras(steps, contents, signs, plan);
+    const size_t count = CountWarmUp(plan, steps, contents, signs);
+    int64_t time_ns = 0;
+    for (size_t at = 0; at < steps.size(); ++at) {
+      Step& step = plan.steps[steps[at]];
+      step.warmup = at < count;
+      step.steady = !step.warmup;
+      time_ns += step.steady ? step.window.dur_ns() : 0;
+    }
+    main = std::max(main, {steps.size() >= kFewestOfMainPhase, name != "eval", time_ns, name});
   }
-  for (Step& step : plan.steps) {
-    step.steady = step.steady && step.phase == phase;
-    plan.steady_steps += step.steady;
-  }
+  return std::get<std::string>(main);
 }
 
 }  // namespace
 
-void ChooseSteadySteps(const Events& events, std::span<const StepMark> marks,
-                       const std::string& phase, StepPlan& plan) {
-  SetAsidePartialSteps(events, marks, plan);
-  SetAsideWarmupAndOtherPhases(phase, plan);
+void ChooseSteadySteps(const Profile& profile, const StepSigns& signs,
+                       std::span<const StepMark> marks, const std::string& phase, StepPlan& plan) {
+  const std::vector<StepContents> contents = ContentsOfSteps(profile, plan);
+  SetAsideEnds(profile, marks, contents, plan);
+  const std::string main = SetAsideWarmUp(contents, signs, plan);
+  for (Step& step : plan.steps) {
+    step.steady = step.steady && step.phase == (phase.empty() ? main : phase);
+    plan.steady_steps += step.steady;
+  }
 }
 
 }  // namespace proflint

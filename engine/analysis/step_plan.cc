@@ -1,11 +1,16 @@
 #include "engine/analysis/step_plan.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <optional>
 
 #include "engine/analysis/steady_steps.h"
+#include "engine/analysis/step_choice.h"
 #include "engine/analysis/step_finder.h"
-#include "engine/analysis/step_inference.h"
+#include "engine/analysis/step_layout.h"
+#include "engine/analysis/step_phases.h"
+#include "engine/base/text.h"
 
 namespace proflint {
 namespace {
@@ -29,43 +34,31 @@ std::vector<StepMark> WholeProfile(const Profile& profile) {
   return {};
 }
 
-std::vector<StepMark> ChooseMarks(const Profile& profile, StepPlan& plan) {
+std::vector<StepMark> ChooseMarks(const Profile& profile, const StepSigns& signs, StepPlan& plan) {
   using enum StepPlan::Origin;
-  std::string taken_from = profile.step_marks_guessed_from;
-  std::vector<StepMark> marks = profile.step_marks;
-  if (marks.empty()) {
-    InferredSteps inferred = InferSteps(profile);
-    taken_from = std::move(inferred.taken_from);
-    marks = std::move(inferred.marks);
+  std::optional<StepCandidate> steps = ChooseSteps(profile, signs);
+  if (!steps) {
+    std::vector<StepMark> whole = WholeProfile(profile);
+    if (whole.empty()) return {};
+    plan.origin = kWholeProfile;
+    plan.notes.emplace_back(
+        profile.step_marks.empty()
+            ? "no step markers, and no loop that covers the recording: the profile is one step"
+            : "the step markers hold little of the work: the profile is one step");
+    return whole;
   }
-  if (marks.empty()) {
-    marks = WholeProfile(profile);
-    plan.origin = marks.empty() ? kNone : kWholeProfile;
-    if (!marks.empty()) {
-      plan.explanation = "no step markers and no repeating pattern: the profile is one step";
-    }
-  } else if (taken_from.empty()) {
-    plan.origin = kMarkers;
-  } else {
-    plan.origin = kInferred;
-    plan.explanation = "no step markers: steps were inferred from " + taken_from;
+  plan.origin = steps->taken_from.empty() ? kMarkers : kInferred;
+  if (plan.origin == kInferred) {
+    plan.notes.push_back("no step markers: steps were inferred from " + steps->taken_from);
   }
-  return marks;
-}
-
-void LayOutMarks(const Profile& profile, std::span<const StepMark> marks, StepPlan& plan) {
-  for (size_t at = 1; at < marks.size() && !profile.steps_are_contiguous; ++at) {
-    const StepMark& before = marks[at - 1];
-    plan.concurrent |= marks[at].start_ns < before.end_ns && marks[at].track != before.track;
-  }
-  for (size_t at = 0; at < marks.size(); ++at) {
-    Interval marked{marks[at].start_ns, marks[at].end_ns};
-    if (at + 1 < marks.size() && !plan.concurrent) {
-      const int64_t next = marks[at + 1].start_ns;
-      marked.end_ns = profile.steps_are_contiguous ? next : std::min(next, marked.end_ns);
-    }
-    plan.steps.push_back({marked, marked, marks[at].name, marks[at].phase, marks[at].track});
-  }
+  // Of two marks at one time, the first would be a step of no length.
+  const auto repeated =
+      std::unique(steps->marks.rbegin(), steps->marks.rend(), [&](auto& a, auto& b) {
+        return a.start_ns == b.start_ns && (profile.steps_are_contiguous || a.track == b.track);
+      });
+  steps->marks.erase(steps->marks.begin(), repeated.base());
+  NamePhases(profile, signs, *steps);
+  return std::move(steps->marks);
 }
 
 void AssignByTime(const Events& events, StepPlan& plan) {
@@ -82,9 +75,8 @@ void AssignByTime(const Events& events, StepPlan& plan) {
   }
 }
 
-// Moves launched work into its launcher's step, and keeps that step open until the work ends.
-void FollowLaunchers(const Profile& profile, StepPlan& plan) {
-  const Events& events = profile.events;
+// Moves launched work into its launcher's step. Returns which events were launched.
+std::vector<bool> FollowLaunchers(const Events& events, StepPlan& plan) {
   std::vector<bool> handed_over(events.size());
   // Work may pass through several threads, whose rows are in no helpful order.
   constexpr int kMostHops = 4;
@@ -101,13 +93,43 @@ void FollowLaunchers(const Profile& profile, StepPlan& plan) {
       plan.step_of_event[id] = plan.step_of_event[from];
     }
   }
+  return handed_over;
+}
+
+// Keeps each step open until the work that it launched has ended. Work that outlasts all of the
+// next step's, as a persistent kernel does, held up neither.
+void AwaitLaunchedWork(const Profile& profile, const std::vector<bool>& launched, StepPlan& plan) {
+  const Events& events = profile.events;
+  std::vector<bool> launches(plan.steps.size());
+  std::vector<std::vector<int64_t>> late_ends(plan.steps.size());
   for (EventId id = 0; id < events.size(); ++id) {
-    if (!handed_over[id] || plan.step_of_event[id] == kNone || !IsWork(events.kind[id])) continue;
+    const int32_t step = plan.step_of_event[id];
+    if (!launched[id] || step == kNone || !IsWork(events.kind[id])) continue;
     const EventId launcher = events.launcher[id] == kNone ? id : events.launcher[id];
     if (profile.tracks[events.track[id]].background) continue;
     if (profile.tracks[events.track[launcher]].background) continue;
-    int64_t& end = plan.steps[plan.step_of_event[id]].window.end_ns;
-    end = std::max(end, events.end_ns(id));
+    launches[step] = true;
+    if (events.end_ns(id) > plan.steps[step].marked.end_ns)
+      late_ends[step].push_back(events.end_ns(id));
+  }
+  int64_t limit_ns = INT64_MAX;
+  for (size_t at = plan.steps.size(); at-- > 0;) {
+    int64_t& end_ns = plan.steps[at].window.end_ns;
+    for (const int64_t late_ns : late_ends[at]) {
+      if (late_ns < limit_ns) end_ns = std::max(end_ns, late_ns);
+    }
+    if (launches[at] && !plan.concurrent) limit_ns = end_ns;
+  }
+}
+
+// A step that launches nothing may pass while the device still works for the one before. It gets
+// its time on the host from the end of that.
+void WidenEmptyWindows(std::vector<Step>& steps) {
+  for (size_t at = steps.size(); at-- > 0;) {
+    Interval& own = steps[at].window;
+    if (at + 1 < steps.size()) own.end_ns = std::min(own.end_ns, steps[at + 1].window.start_ns);
+    if (own.dur_ns() > 0) continue;
+    own.start_ns = std::max(own.end_ns - steps[at].marked.dur_ns(), steps[at].marked.start_ns);
   }
 }
 
@@ -170,6 +192,7 @@ void PlaceWindows(const Events& events, StepPlan& plan) {
       step.window.start_ns = std::max(step.window.start_ns, busy_until);
       busy_until = step.window.end_ns = std::max(step.window.end_ns, step.window.start_ns);
     }
+    WidenEmptyWindows(plan.steps);
   }
   StepFinder finder(plan, &Step::window);
   const int64_t begin = plan.steps.front().window.start_ns;
@@ -181,17 +204,41 @@ void PlaceWindows(const Events& events, StepPlan& plan) {
   }
 }
 
+// Such as an evaluation that follows the loop.
+void NoteWorkAfterSteps(const Profile& profile, const StepSigns& signs, StepPlan& plan) {
+  constexpr double kLeastShare = 0.1;
+  constexpr size_t kLongestRangeName = 60;
+  const Events& events = profile.events;
+  const auto products = signs.In(Sign::kProduct, {plan.steps.back().marked.end_ns, INT64_MAX});
+  if (products.empty() || plan.concurrent) return;
+  const Interval after = {plan.steps.back().window.end_ns, events.end_ns(products.back().event)};
+  if (after.dur_ns() < kLeastShare * (after.end_ns - plan.steps.front().window.start_ns)) return;
+  std::string range;
+  for (EventId id = IssuerOf(events, products.back().event); id != kNone; id = events.parent[id]) {
+    if (events.kind[id] != Kind::kAnnotation ||
+        events.start_ns[id] < plan.steps.back().marked.end_ns)
+      continue;
+    range = fmt::format(", in the range \"{}\"",
+                        Shorten(profile.strings[events.name[id]], kLongestRangeName));
+  }
+  plan.notes.push_back(
+      fmt::format("the model runs for another {} after the last step{}; that time is not judged",
+                  FormatDuration(after.dur_ns()), range));
+}
+
 }  // namespace
 
 StepPlan PlanSteps(const Profile& profile, const std::string& phase) {
   StepPlan plan;
-  const std::vector<StepMark> marks = ChooseMarks(profile, plan);
-  LayOutMarks(profile, marks, plan);
+  const StepSigns signs(profile);
+  const std::vector<StepMark> marks = ChooseMarks(profile, signs, plan);
+  LayOutSteps(profile, marks, plan);
   AssignByTime(profile.events, plan);
   if (plan.steps.empty()) return plan;
-  FollowLaunchers(profile, plan);
+  AwaitLaunchedWork(profile, FollowLaunchers(profile.events, plan), plan);
   PlaceWindows(profile.events, plan);
-  ChooseSteadySteps(profile.events, marks, phase, plan);
+  ChooseSteadySteps(profile, signs, marks, phase, plan);
+  NoteWorkAfterSteps(profile, signs, plan);
   return plan;
 }
 

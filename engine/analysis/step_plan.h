@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/model/intervals.h"
@@ -15,6 +16,7 @@ struct Step {
   std::string name;
   std::string phase;
   TrackId track = kNone;
+  std::string_view extra;  // As in the view `steps`.
   bool warmup = false;
   bool steady = true;  // Neither warm-up nor cut short, and of the phase that is judged.
 };
@@ -24,7 +26,8 @@ struct StepPlan {
   enum class Origin : uint8_t { kNone, kMarkers, kInferred, kWholeProfile };
 
   Origin origin = Origin::kNone;
-  std::string explanation;  // How steps were found, unless by markers.
+  // For the user: how steps were found, unless by markers, and what they leave out.
+  std::vector<std::string> notes;
   std::vector<Step> steps;
   bool concurrent = false;             // Steps overlap, each on its own thread.
   std::vector<int32_t> step_of_event;  // kNone outside all steps.
@@ -35,7 +38,7 @@ struct StepPlan {
   }
 };
 
-// An empty `phase` stands for the one that takes most time.
+// An empty `phase` stands for the main one.
 StepPlan PlanSteps(const Profile& profile, const std::string& phase);
 
 }  // namespace proflint

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,16 +15,23 @@ struct Tolerance {
   double machine_slowdown = 0;
 };
 
+struct Baseline {
+  std::vector<Report> runs;
+  // Ids of rules that did not run on it; that ran in another form; and of both, those that the team
+  // has written, tuned or switched on since.
+  std::set<std::string> absent_rules, changed_rules, teams_rules;
+  bool of_other_analysis = false;  // Some of its steps were not found as this run's were.
+  std::vector<std::string> caveats;
+};
+
 // Leaves the baseline runs that say most about this one, and returns why the others went.
 std::vector<std::string> KeepAlike(std::vector<Report>& baseline, const Report& report);
 
 // Sets `report.comparison`, and the tables `comparison` and `changes` for the job's rules. Returns
 // whether the machine may account for a finding's larger saving.
-bool CompareTimes(std::span<const Report> baseline, const Tolerance& tolerance, Report& report);
+bool CompareTimes(const Baseline& baseline, Tolerance tolerance, Report& report);
 
 // After the job's rules have run: sets each finding's novelty, and lists the new and fixed ones.
-// `changed_rules` did not run on the baseline as they are now.
-void CompareFindings(std::span<const Report> baseline, bool savings_doubtful,
-                     std::span<const std::string> changed_rules, Report& report);
+void CompareFindings(const Baseline& baseline, bool savings_doubtful, Report& report);
 
 }  // namespace proflint

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "engine/compare/compare.h"
+#include "engine/compare/other_analysis.h"
 
 namespace proflint {
 namespace {
@@ -127,29 +128,38 @@ bool IsFixed(const Finding& finding, const Report& base, const Report& report) {
 
 }  // namespace
 
-void CompareFindings(std::span<const Report> baseline, bool savings_doubtful,
-                     std::span<const std::string> changed_rules, Report& report) {
+void CompareFindings(const Baseline& baseline, bool savings_doubtful, Report& report) {
   Comparison& comparison = *report.comparison;
+  // What a job that is no slower and calls nothing new has now, it had when another release looked.
+  const bool same_job =
+      baseline.of_other_analysis && comparison.outcome != Comparison::Outcome::kSlower &&
+      std::ranges::any_of(baseline.runs,
+                          [&](const Report& run) { return !CallsMore(run, report); });
   std::vector<Finding>& findings = report.advice.findings;
   // It has no saving to rank it by, since the other findings already count that time.
   std::stable_partition(findings.begin(), findings.end(), IsRegression);
   for (Finding& finding : findings) {
     // The rule has the words for why the run does not pass.
     if (IsRegression(finding)) comparison.verdict = finding.message;
-    finding.novelty = NoveltyOf(finding, report, baseline);
+    finding.novelty = NoveltyOf(finding, report, baseline.runs);
+    if (same_job && !IsRegression(finding) && !IsBudget(finding) &&
+        !baseline.teams_rules.contains(finding.rule)) {
+      finding.novelty = Novelty::kKnown;
+    }
     if (savings_doubtful && finding.saving_ns) {
       if (finding.novelty == Novelty::kWorse) finding.novelty = Novelty::kKnown;
       if (finding.novelty == Novelty::kNew) finding.severity = finding.least_severity;
     }
     if (finding.novelty == Novelty::kNew) comparison.new_findings.push_back(finding);
   }
-  const Report& first = baseline.front();
+  const Report& first = baseline.runs.front();
   for (const Finding& finding : first.advice.findings) {
     const auto has_it = [&](const Report& run) {
       return Counterpart(finding, first, run) != nullptr;
     };
-    const bool changed = std::ranges::count(changed_rules, finding.rule) > 0;
-    if (!changed && !IsBudget(finding) && std::ranges::all_of(baseline, has_it) &&
+    const bool changed =
+        baseline.of_other_analysis || baseline.changed_rules.contains(finding.rule);
+    if (!changed && !IsBudget(finding) && std::ranges::all_of(baseline.runs, has_it) &&
         IsFixed(finding, first, report)) {
       comparison.fixed_findings.push_back(finding);
     }

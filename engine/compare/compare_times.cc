@@ -7,6 +7,7 @@
 #include "engine/compare/compare.h"
 #include "engine/compare/explanation.h"
 #include "engine/compare/likeness.h"
+#include "engine/compare/other_analysis.h"
 #include "engine/views/baseline_views.h"
 
 namespace proflint {
@@ -16,6 +17,8 @@ using enum Comparison::Outcome;
 
 // A phase with less of the time may fall outside a recording by chance.
 constexpr double kLeastPhaseShare = 0.1;
+constexpr std::string_view kOtherSteps =
+    "another release of proflint stored it, and found other steps";
 
 // One phase of one rank, in this run and in each baseline run that has it.
 struct Pair {
@@ -73,20 +76,13 @@ auto Gravity(const Judgement& found) {
                                                : own_ns);
 }
 
-double Sum(const Report& run, std::string_view table, std::string_view column) {
-  const Table& rows = *run.tables.Find(table);
-  double total = 0;
-  for (size_t row = 0; row < rows.rows(); ++row)
-    total += static_cast<double>(rows[column].Int(row));
-  return total;
-}
-
 // Of operators outside all steps, as in an evaluation after the loop.
 double TimeOutsideSteps(const Report& run) {
-  const double in_steps_ns = Sum(run, "steps", "dur_ns");
-  const double unsteady_ns = Sum(run, "op", "host_ns") + Sum(run, "op", "device_ns") -
-                             Sum(run, "op", "steady_host_ns") - Sum(run, "op", "steady_device_ns");
-  return std::min(Sum(run, "profile", "span_ns") - in_steps_ns, unsteady_ns);
+  const double in_steps_ns = SumOf(run, "steps", "dur_ns");
+  const double unsteady_ns = SumOf(run, "op", "host_ns") + SumOf(run, "op", "device_ns") -
+                             SumOf(run, "op", "steady_host_ns") -
+                             SumOf(run, "op", "steady_device_ns");
+  return std::min(SumOf(run, "profile", "span_ns") - in_steps_ns, unsteady_ns);
 }
 
 void PutForJob(std::string name, TableBuilder builder, Report& report) {
@@ -125,28 +121,47 @@ std::string Unchecked(std::span<const Report> baseline, const Report& report, do
   const Report& base = baseline.front();
   if (!report.job.steady_step_ns) {
     const bool grew =
-        Sum(report, "op", "float_ops") > (1 + threshold) * Sum(base, "op", "float_ops");
+        SumOf(report, "op", "float_ops") > (1 + threshold) * SumOf(base, "op", "float_ops");
     return grew ? "the graph has more FLOPs, and neither run has steps to time" : "";
   }
   double before_ns = 0;
   for (const Report& run : baseline) before_ns = std::max(before_ns, TimeOutsideSteps(run));
   const double now_ns = TimeOutsideSteps(report);
-  if (now_ns <= 2 * before_ns + Sum(report, "steps", "dur_ns") / 4) return "";
+  if (now_ns <= 2 * before_ns + SumOf(report, "steps", "dur_ns") / 4) return "";
   return fmt::format("operators run for {} outside its steps, and for {} outside the baseline's",
                      FormatDuration(now_ns / report.job.ranks),
                      FormatDuration(before_ns / report.job.ranks));
 }
 
+// What is left open by a comparison with another release's baseline; empty if nothing.
+std::string Unsettled(std::span<const Report> baseline, const Report& report, const Restated& runs,
+                      Comparison::Outcome outcome, double threshold) {
+  const bool hides_growth = outcome != kSlower && OperatorsGrew(baseline, report, threshold);
+  if (runs.basis == Basis::kSteps)
+    return hides_growth ? Unchecked(baseline, report, threshold) : "";
+  // A recording that is mostly start-up says little about the steps.
+  const bool doubtful = runs.basis == Basis::kRecording &&
+                        (hides_growth || (outcome != kSame && runs.step_share < 0.5));
+  return doubtful || outcome == kUnsure ? std::string(kOtherSteps) : "";
+}
+
 }  // namespace
 
-bool CompareTimes(std::span<const Report> baseline, const Tolerance& tolerance, Report& report) {
-  const std::string partial = WhyPartial(baseline.front(), report);
-  std::string obstacle = partial.empty() ? Obstacle(baseline.front(), report) : partial;
+bool CompareTimes(const Baseline& baseline, Tolerance tolerance, Report& report) {
+  const std::string partial = WhyPartial(baseline.runs.front(), report);
+  std::string obstacle = partial.empty() ? Obstacle(baseline.runs.front(), report) : partial;
+  std::optional<Restated> restated;
+  if (baseline.of_other_analysis && obstacle.empty() && report.job.steady_step_ns) {
+    restated = Restate(baseline.runs, report);
+    if (restated->basis == Basis::kNothing) obstacle = kOtherSteps;
+    tolerance.threshold *= restated->step_share;
+  }
+  const std::vector<Report>& before = restated ? restated->baseline : baseline.runs;
   Pair worst{.baseline = {{}}};
   std::optional<decltype(Gravity({}))> gravest;
   std::map<std::string, int> slower_ranks;
   for (int place = 0; place < report.job.ranks; ++place) {
-    for (Pair& pair : PairPhases(baseline, report, place, obstacle)) {
+    for (Pair& pair : PairPhases(before, restated ? restated->now : report, place, obstacle)) {
       const Judgement found = Judge(pair.baseline, pair.now, tolerance);
       slower_ranks[pair.now.phase] += found.outcome == kSlower;
       if (gravest >= Gravity(found)) continue;
@@ -158,8 +173,11 @@ bool CompareTimes(std::span<const Report> baseline, const Tolerance& tolerance, 
   for (RunMeasures& run : worst.baseline) AddPlaces(run);
   Judgement found = Judge(worst.baseline, worst.now, tolerance);
 
-  if (obstacle.empty() && found.outcome != kSlower)
-    obstacle = Unchecked(baseline, report, tolerance.threshold);
+  if (obstacle.empty() && restated) {
+    obstacle = Unsettled(baseline.runs, report, *restated, found.outcome, tolerance.threshold);
+  } else if (obstacle.empty() && found.outcome != kSlower) {
+    obstacle = Unchecked(baseline.runs, report, tolerance.threshold);
+  }
   std::string where = report.job.ranks > 1 ? fmt::format(" on rank {}", worst.now.rank) : "";
   if (const int slower = slower_ranks[worst.now.phase]; slower > 1) {
     where += fmt::format(", the worst of {} slower ranks", slower);
@@ -168,17 +186,20 @@ bool CompareTimes(std::span<const Report> baseline, const Tolerance& tolerance, 
       .outcome = found.outcome,
       .verdict = gravest ? VerdictOf(found, tolerance, where)
                          : "Neither run has steps, so only FLOPs and findings are compared.",
-      .base_runs = static_cast<int>(baseline.size()),
+      .base_runs = static_cast<int>(before.size()),
       .base_step_ns = found.base->step.ns(),
       .step_ns = found.now->step.ns(),
       .noise_ns = found.noise_ns,
       .caveats = CaveatsOf(found)};
+  if (restated && obstacle.empty()) comparison.caveats.push_back(CaveatOf(restated->basis));
   for (const Difference& part : found.parts) comparison.changes.push_back(part.change);
   if (!obstacle.empty()) {
     comparison.outcome = kUnsure;
     comparison.verdict =
         fmt::format("This run cannot be compared with the baseline: {}.", obstacle);
-    found.reason = partial.empty() ? "incomparable" : "partial";
+    found.reason = !partial.empty()             ? "partial"
+                   : baseline.of_other_analysis ? "other_analysis"
+                                                : "incomparable";
   }
   PutTables(comparison, found, obstacle, report);
   report.comparison = std::move(comparison);

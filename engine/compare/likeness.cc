@@ -57,11 +57,6 @@ double Unlikeness(const RunMeasures& a, const RunMeasures& b) {
   return sum / 2;
 }
 
-RunMeasures MainPhase(const Report& run) {
-  std::vector<RunMeasures> phases = MeasureRank(run, 0);
-  return phases.empty() ? RunMeasures() : std::move(phases.front());
-}
-
 }  // namespace
 
 std::string Obstacle(const Report& base, const Report& now) {

@@ -3,20 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
 
 namespace proflint {
 namespace {
-
-// A joined table holds the ranks in order.
-auto RowsOf(const Table& table, int rank) {
-  const Column& ranks = table["rank"];
-  const auto rows = std::views::iota(size_t{0}, table.rows());
-  const auto [first, last] =
-      std::ranges::equal_range(rows, rank, {}, [&](size_t row) { return ranks.Int(row); });
-  return std::views::iota(static_cast<size_t>(first - rows.begin()),
-                          static_cast<size_t>(last - rows.begin()));
-}
 
 double Number(const Table& table, std::string_view column, size_t row) {
   return AsNumber(table[column].At(row)).value_or(0);
@@ -24,7 +13,7 @@ double Number(const Table& table, std::string_view column, size_t row) {
 
 double SteadySteps(const Report& run, int rank) {
   const Table& profile = *run.tables.Find("profile");
-  return std::max(1.0, Number(profile, "steady_steps", RowsOf(profile, rank).front()));
+  return std::max(1.0, Number(profile, "steady_steps", RowsOfRank(profile, rank).front()));
 }
 
 void AddTotal(const Table& table, size_t row, double steps, Measure& measure) {
@@ -41,7 +30,7 @@ void AddTotals(const Report& run, const char* what, std::string_view view, RunMe
   const Table& table = *run.tables.Find(view);
   const Column& name = table[view == "scope" ? "path" : "name"];
   const double steps = SteadySteps(run, measures.rank);
-  for (const size_t row : RowsOf(table, measures.rank)) {
+  for (const size_t row : RowsOfRank(table, measures.rank)) {
     AddTotal(table, row, steps, measures.parts[{what, std::string(name.Text(row))}]);
   }
 }
@@ -50,7 +39,7 @@ void AddTotals(const Report& run, const char* what, std::string_view view, RunMe
 void UseMedians(const Report& run, RunMeasures& measures) {
   const Table& table = *run.tables.Find("per_step");
   int stalled_types = 0;
-  for (const size_t row : RowsOf(table, measures.rank)) {
+  for (const size_t row : RowsOfRank(table, measures.rank)) {
     const auto at = [&](std::string_view column) { return Number(table, column, row); };
     const std::string what(table["what"].Text(row));
     Measure& part = measures.parts[{what, std::string(table["name"].Text(row))}];
@@ -64,20 +53,22 @@ void UseMedians(const Report& run, RunMeasures& measures) {
   measures.stalled = stalled_types > 1;
 }
 
-// A leading step was not warm-up if a later one is as slow: that cost recurs.
-void AddRecurring(const Column& dur, std::span<const size_t> warmup, std::vector<size_t>& rows) {
-  constexpr double kAlike = 0.2;
-  const std::vector<size_t> later = rows;
-  for (const size_t row : warmup) {
-    const auto as_slow = [&](size_t other) {
-      return std::abs(dur.Int(other) - dur.Int(row)) < kAlike * dur.Int(row);
-    };
-    if (std::ranges::any_of(later, as_slow)) rows.push_back(row);
-  }
-  std::ranges::sort(rows);
+}  // namespace
+
+std::ranges::iota_view<size_t, size_t> RowsOfRank(const Table& table, int64_t rank) {
+  const Column& ranks = table["rank"];
+  const auto rows = std::views::iota(size_t{0}, table.rows());
+  const auto [first, last] =
+      std::ranges::equal_range(rows, rank, {}, [&](size_t row) { return ranks.Int(row); });
+  return {static_cast<size_t>(first - rows.begin()), static_cast<size_t>(last - rows.begin())};
 }
 
-}  // namespace
+double SumOf(const Report& run, std::string_view table, std::string_view column) {
+  const Table& rows = *run.tables.Find(table);
+  double total = 0;
+  for (size_t row = 0; row < rows.rows(); ++row) total += Number(rows, column, row);
+  return total;
+}
 
 std::vector<RunMeasures> MeasureRank(const Report& run, size_t place) {
   const Table &profile = *run.tables.Find("profile"), &steps = *run.tables.Find("steps");
@@ -86,7 +77,7 @@ std::vector<RunMeasures> MeasureRank(const Report& run, size_t place) {
                      .marked = profile["step_origin"].Text(place) == "markers",
                      .averaged = profile["averaged"].Int(place) == 1};
   const Table& machine = *run.tables.Find("machine");
-  for (const size_t row : RowsOf(machine, common.rank)) {
+  for (const size_t row : RowsOfRank(machine, common.rank)) {
     common.cpu = machine["cpu"].Text(row);
     common.cores = machine["cores"].Int(row);
     common.calibration = machine["calibration"].Text(row);
@@ -94,16 +85,16 @@ std::vector<RunMeasures> MeasureRank(const Report& run, size_t place) {
   }
 
   struct Phase {
-    std::vector<size_t> steady, other, warmup;
+    std::vector<size_t> steady, other;
   };
   std::map<std::string_view, Phase> phases;
-  for (const size_t row : RowsOf(steps, common.rank)) {
-    auto& [steady, other, warmup] = phases[steps["phase"].Text(row)];
-    (steps["steady"].Int(row) ? steady : steps["warmup"].Int(row) ? warmup : other).push_back(row);
+  for (const size_t row : RowsOfRank(steps, common.rank)) {
+    auto& [steady, other] = phases[steps["phase"].Text(row)];
+    if (!steps["warmup"].Int(row)) (steps["steady"].Int(row) ? steady : other).push_back(row);
   }
   std::vector<RunMeasures> measured;
   for (auto& [name, phase] : phases) {
-    std::vector<size_t> rows = phase.steady.empty() ? phase.other : phase.steady;
+    const std::vector<size_t>& rows = phase.steady.empty() ? phase.other : phase.steady;
     if (rows.empty()) continue;
     RunMeasures& measures = measured.emplace_back(common);
     measures.phase = name;
@@ -114,11 +105,15 @@ std::vector<RunMeasures> MeasureRank(const Report& run, size_t place) {
       AddTotals(run, "kernel", "kernels", measures);
       UseMedians(run, measures);
     }
-    AddRecurring(steps["dur_ns"], phase.warmup, rows);
     MeasureSteps(steps, rows, measures);
   }
   std::ranges::stable_partition(measured, &RunMeasures::is_main);
   return measured;
+}
+
+RunMeasures MainPhase(const Report& run) {
+  std::vector<RunMeasures> phases = MeasureRank(run, 0);
+  return phases.empty() ? RunMeasures() : std::move(phases.front());
 }
 
 // Time in a library counts for the user's function that called it. A function is known by its file
@@ -130,7 +125,7 @@ void AddPlaces(RunMeasures& measures) {
   const Table& code = *run.tables.Find("code");
   const double steps = SteadySteps(run, measures.rank);
   std::map<int64_t, std::string> owners;
-  for (const size_t row : RowsOf(code, measures.rank)) {
+  for (const size_t row : RowsOfRank(code, measures.rank)) {
     std::string& owner = owners[code["id"].Int(row)] = owners[code["parent"].Int(row, kNone)];
     if (code["library"].Int(row, 1) == 0) {
       const std::string_view name = code["name"].Text(row), file = code["file"].Text(row);

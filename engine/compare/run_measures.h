@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <utility>
@@ -62,8 +63,15 @@ struct RunMeasures {
   }
 };
 
+// Of a summary table, which holds the ranks in order.
+std::ranges::iota_view<size_t, size_t> RowsOfRank(const Table& table, int64_t rank);
+// Over all ranks.
+double SumOf(const Report& run, std::string_view table, std::string_view column);
+
 // `place` counts the run's ranks from 0. The main phase comes first; with no steps there is none.
 std::vector<RunMeasures> MeasureRank(const Report& run, size_t place);
+// Of the first rank; empty with no steps.
+RunMeasures MainPhase(const Report& run);
 // Adds the scopes and functions, which only say where a change lies.
 void AddPlaces(RunMeasures& measures);
 // Measures the step, its causes and its counts over these rows of `steps`, after the operators.

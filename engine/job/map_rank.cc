@@ -87,8 +87,8 @@ MappedRank MapRank(const Profile& profile, const Advisor& advisor, int threads) 
   for (const Diagnostic& each : profile.diagnostics) {
     diagnostics.push_back({each.severity, WithoutFolder(each.message, profile.source)});
   }
-  if (!views.steps().explanation.empty()) {
-    diagnostics.push_back({Severity::kNote, views.steps().explanation});
+  for (const std::string& note : views.steps().notes) {
+    diagnostics.push_back({Severity::kNote, note});
   }
   HideHome(summary);
   return {std::move(summary), profile.rank.has_value()};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/analysis/version.h"
 #include "engine/model/finding.h"
 
 namespace proflint {
@@ -15,6 +16,7 @@ struct MappedRank {
   // Why the run is partial; see partial_run.h. Only missing ranks can be made good by a merge.
   std::string loss;
   std::string missing_ranks;
+  int analysis = kAnalysisVersion;
 };
 
 // What the map step leaves of a run, and what a snapshot stores.

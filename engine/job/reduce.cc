@@ -26,29 +26,28 @@ TableSet JoinTables(std::span<const RankSummary> ranks) {
   return joined;
 }
 
-struct Baseline {
-  std::vector<Report> runs;
-  std::set<std::string> absent_rules;
-  std::vector<std::string> changed_rules;
-  std::vector<std::string> caveats;
-};
-
 // A finding stays known when its rule changes, as with each release or new threshold.
 void AdoptRules(MappedRun& run, const Advisor& advisor, Baseline& baseline) {
   const std::vector<RuleStamp> rules = advisor.RankRules();
   const std::vector<RuleStamp>& ran = run.ranks.front().summary.rules;
+  const std::vector<std::string>& left_out = run.ranks.front().summary.advice.left_out;
   for (const RuleStamp& rule : rules) {
     const auto stamp = std::ranges::find(ran, rule.id, &RuleStamp::id);
     if (stamp == ran.end()) {
       baseline.absent_rules.insert(rule.id);
     } else if (stamp->hash != rule.hash) {
-      baseline.changed_rules.push_back(rule.id);
+      baseline.changed_rules.insert(rule.id);
     }
+    const bool by_team = stamp != ran.end()
+                             ? stamp->team_hash != rule.team_hash
+                             : rule.team_hash != 0 || std::ranges::count(left_out, rule.id) > 0;
+    if (by_team) baseline.teams_rules.insert(rule.id);
   }
   for (MappedRank& rank : run.ranks) rank.summary.rules = rules;
 }
 
-Baseline ReduceBaseline(std::vector<MappedRun> runs, const Advisor& advisor, const Report& report) {
+Baseline ReduceBaseline(std::vector<MappedRun> runs, const Advisor& advisor, const Report& report,
+                        int analysis) {
   Baseline baseline;
   std::vector<Diagnostic> doubts;
   for (MappedRun& run : runs) {
@@ -56,6 +55,7 @@ Baseline ReduceBaseline(std::vector<MappedRun> runs, const Advisor& advisor, con
     // Such as which of a folder's runs was taken.
     doubts.insert(doubts.end(), run.diagnostics.begin(), run.diagnostics.end());
     for (const MappedRank& rank : run.ranks) {
+      baseline.of_other_analysis |= rank.analysis != analysis;
       std::ranges::copy_if(
           rank.summary.advice.diagnostics, std::back_inserter(doubts),
           [](const Diagnostic& each) { return each.severity == Severity::kWarning; });
@@ -96,13 +96,14 @@ Report Reduce(MappedRun run, const Advisor& advisor, std::vector<MappedRun> base
   Report report{.rules = advisor.AllRules(), .tables = JoinTables(ranks)};
   report.job = DescribeJob(report.tables);
 
-  const Baseline earlier = ReduceBaseline(std::move(baseline), advisor, report);
+  const Baseline earlier =
+      ReduceBaseline(std::move(baseline), advisor, report, run.ranks.front().analysis);
   const Tolerance tolerance = {advisor.ParameterOf(kGateRule, "threshold").value_or(0),
                                advisor.ParameterOf(kGateRule, "machine_slowdown").value_or(0)};
-  const bool doubtful = !earlier.runs.empty() && CompareTimes(earlier.runs, tolerance, report);
+  const bool doubtful = !earlier.runs.empty() && CompareTimes(earlier, tolerance, report);
   report.advice = advisor.AdviseJob(ranks, report.tables);
   if (report.comparison) {
-    CompareFindings(earlier.runs, doubtful, earlier.changed_rules, report);
+    CompareFindings(earlier, doubtful, report);
     AddCaveats(earlier, *report.comparison);
   }
 

@@ -207,6 +207,7 @@ void StoreRank(const MappedRank& rank, stored::Rank& to) {
   const RankSummary& summary = rank.summary;
   to.set_rank(summary.rank);
   to.set_rank_is_stated(rank.rank_is_stated);
+  to.set_analysis(rank.analysis);
   to.set_loss(rank.loss);
   to.set_missing_ranks(rank.missing_ranks);
   for (const std::string& name : summary.tables.Names()) {
@@ -244,7 +245,7 @@ std::optional<MappedRank> RestoreRank(const stored::Rank& from) {
   const bool cut_off = profile.rows() > 0 && profile["cut_off"].Int(0) == 1;
   std::string loss = from.loss().empty() && cut_off ? "a profile is cut short" : from.loss();
   return MappedRank{std::move(summary), from.rank_is_stated(), std::move(loss),
-                    from.missing_ranks()};
+                    from.missing_ranks(), from.analysis()};
 }
 
 }  // namespace proflint

@@ -73,7 +73,8 @@ Table BuildStepsView(const Views& views) {
       {"name", kText, "The marker's name."},
       {"phase", kText, "Its kind where kinds differ, such as `prefill` or `decode`."},
       {"steady", kId, "1 if rules judge by it: not warm-up, not cut short, and of the main phase."},
-      {"warmup", kId, "1 for a leading step over 1.5 times the median of those after it."},
+      {"warmup", kId,
+       "1 for a leading step that is slow with a sign of warming, or named as warm-up."},
       {"start_ns", kInt, "Start: its marker, or the end of the work before it if that is later."},
       {"dur_ns", kInt, "Length, until the work that it launched has ended. The causes sum to it."},
       {"host_start_ns", kInt, "Start of its marker on the host."},
@@ -94,6 +95,9 @@ Table BuildStepsView(const Views& views) {
       {"launches", kInt, "Calls that launch a kernel or a graph."},
       {"syncs", kInt, "Calls that wait for the device."},
       {"compiles", kInt, "Stretches of tracing or compiling."},
+      {"extra", kText,
+       "What it does beyond the usual step: `optimizer` with gradient accumulation, `evaluation`, "
+       "or `work` for a tenth more operators and kernels."},
   });
   for (size_t at = 0; at < steps.size(); ++at) {
     using enum Cause;
@@ -107,7 +111,8 @@ Table BuildStepsView(const Views& views) {
                   unknown ? kNullInt : total[kDeviceCompute], total[kCollective],
                   total[kDeviceCopy], total[kInput], total[kOutput], total[kCompile],
                   total[kLaunch], total[kHostCompute], total[kOther], total.host_to_device_ns,
-                  total.ops, total.kernels, total.launches, total.syncs, total.compiles});
+                  total.ops, total.kernels, total.launches, total.syncs, total.compiles,
+                  step.extra});
     // clang-format on
   }
   return std::move(table).Finish();

@@ -17,10 +17,22 @@ steps/outlier:
   - name: one long stall and a slight one
     events:
       - {repeat: 6, every: 100ms, events: [*step, *op]}
-      - {<<: *step, start_ns: 600ms, dur_ns: 160ms}
-      - {<<: *step, start_ns: 760ms, dur_ns: 2000ms}
-      - {<<: *op, start_ns: 600ms, repeat: 2, every: 160ms}
+      - {<<: *step, start_ns: 600ms, dur_ns: 2000ms}
+      - {<<: *step, start_ns: 2600ms, dur_ns: 160ms}
+      - {<<: *op, start_ns: 600ms, repeat: 2, every: 2000ms}
     expect: [{severity: warning, message: 2 of 8 steps}]
+  - name: the optimizer of an accumulation takes long
+    events:
+      - {repeat: 2, every: 500ms, events: [{repeat: 3, every: 100ms, events: [*step, *op]},
+          {<<: *step, start_ns: 300ms, dur_ns: 200ms}, {<<: *op, start_ns: 300ms},
+          {name: update, kind: annotation, role: optimizer, start_ns: 400ms, dur_ns: 100ms}]}
+    expect: []
+  - name: the profiler stops inside the last step
+    events:
+      - {repeat: 6, every: 100ms, events: [*step, *op]}
+      - {<<: *step, start_ns: 600ms, dur_ns: 900ms}
+      - {<<: *op, start_ns: 600ms}
+    expect: []
   - name: every fourth step has more work
     events:
       - {repeat: 2, every: 500ms, events: [{repeat: 3, every: 100ms, events: [*step, *op]},

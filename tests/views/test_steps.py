@@ -218,3 +218,70 @@ def test_the_first_inferred_step_is_not_steady_if_it_lacks_a_pause_that_the_othe
         trace.op("aten::mm", 1000 * step, 600)
         trace.annotation("Optimizer.step#SGD.step", 1000 * step + 600, 100)
     assert microseconds(proflint, trace, "dur", "steady") == [(1000,)] * 4
+
+
+def served(gaps, name="execute_context_0(0)_generation_8(8)"):
+    """A server's steps of 10 ms, of which sampling after the range takes 4. Each gap follows one."""
+    trace, now = Trace(), 0
+    for gap in gaps:
+        trace.annotation(name, now, 1000).kernel("gemm", now + 100, 5900, launch=now + 50)
+        trace.kernel("sort", now + 6000, 4000, launch=now + 1200)
+        trace.call("cudaEventSynchronize", now + 1300, 8700)
+        now += 10_000 + gap
+    return trace
+
+
+def test_a_servers_step_holds_sampling_and_scheduling_but_no_wait_for_a_request(proflint):
+    trace = served([500, 600, 400_000, 500, 500, 0])
+    assert microseconds(proflint, trace, "dur")[:5] == [(10_500,), (10_600,), *[(10_500,)] * 3]
+
+
+def test_a_server_waits_before_each_prompt(proflint):
+    trace = served([3000] * 4, "execute_context_1(512)_generation_0(0)")
+    assert microseconds(proflint, trace, "dur") == [(10_000,)] * 4
+
+
+@pytest.mark.parametrize(("busy", "steady"), [(False, 5), (True, 6)])
+def test_a_last_step_is_left_out_for_the_profilers_stop_but_not_for_the_users_code(
+    proflint, busy, steady
+):
+    trace = Trace()
+    for step in range(6):
+        trace.step(step, 10_000 * step, 10_000 if step < 5 else 90_000)
+        trace.op("aten::mm", 10_000 * step, 9000)
+    if busy:
+        trace.python("train.py(30): write_report", 59_500, 80_000)
+    report = proflint.check(proflint.write("t", trace))
+    assert report["profile"]["steady_steps"] == steady
+
+
+def test_an_evaluation_after_the_last_step_does_not_vanish(proflint):
+    trace = Trace().annotation("Test", 3000, 2000).op("aten::mm", 3000, 2000)
+    for step in range(3):
+        trace.step(step, 1000 * step, 1000).op("aten::mm", 1000 * step, 900)
+    notes = [each["message"] for each in proflint.check(proflint.write("t", trace))["diagnostics"]]
+    assert any('2 ms after the last step, in the range "Test"' in each for each in notes), notes
+
+
+def generation(lengths):
+    trace = Trace()
+    for token, length in enumerate(lengths):
+        trace.op("aten::embedding", 1000 * token, 10, {"Input Dims": [[999, 64], [1, length], []]})
+        run_ops(trace, [*LAYERS[1:], "cat"], 1000 * token + 10)
+    return trace
+
+
+@pytest.mark.parametrize(
+    ("lengths", "phases"),
+    [
+        ([20, 1, 1, 1, 30, 1, 1, 1], "pdddpddd"),
+        ([20, 21, 22, 23], "pddd"),
+        ([20, 20, 20, 20], "----"),
+        ([20, 7, 31, 12], "----"),
+    ],
+)
+def test_the_tokens_looked_up_tell_prompts_from_decoding_and_from_classifying(
+    proflint, lengths, phases
+):
+    rows = proflint.rows("SELECT phase FROM steps", proflint.write("t", generation(lengths)))
+    assert "".join((phase or "-")[0] for (phase,) in rows) == phases

@@ -161,7 +161,7 @@ def test_a_servers_steps_have_phases(proflint, server, prefill, decode):
     trace = Trace().step(1, 1, 300).annotation(prefill, 2, 100).annotation(decode, 200, 90)
     trace.op("aten::mm", 3, 90).op("aten::mm", 201, 80)
     assert rows(proflint, trace, "SELECT phase, dur_ns, server FROM steps, profile") == [
-        ("prefill", 100_000, server),
+        ("prefill", 198_000, server),
         ("decode", 90_000, server),
     ]
 
