@@ -73,7 +73,8 @@ class Program {
   }
 
   StepPlan Plan() {
-    TagNames(BuiltInNames(), profile_);
+    KnownNames names(BuiltInNames(), profile_);
+    TagNames(names, profile_);
     FinishTimeline(profile_);
     profile_.categories.resize(profile_.strings.size());
     for (const auto& [name, category] : {std::pair("linear", Category::kMatmul),

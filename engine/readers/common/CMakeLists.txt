@@ -1,1 +1,1 @@
-proflint_library(readers_common DEPS proflint_names)
+proflint_library(readers_common DEPS proflint_analysis proflint_names)
