@@ -30,7 +30,8 @@ rules:
         slow. The saving assumes that {sound} a second can be reached.
       default: >-
         Collectives run with no compute beside them for {time_ns} a step ({time_share}), most of it in
-        {collective} ({largest_calls} a step). That includes any wait for slower ranks.{limit}
+        {collective} ({largest_calls} a step). That includes any wait for slower ranks, and there is
+        {compute_ns} of compute to hide it behind.
     fix:
       slow: >-
         Given every rank's file, comm/straggler names a late rank. If there is none, run with
@@ -48,13 +49,16 @@ rules:
           Start sooner, with a smaller bucket_cap_mb in DistributedDataParallel. Or send gradients in bf16 with
           model.register_comm_hook(None, default_hooks.bf16_compress_hook), and check accuracy. A larger batch,
           as by accumulating under model.no_sync(), exchanges less often but changes how training converges.
-        tensorflow: >-
+        tensorflow: &packs >-
           Reduce gradients in packs: give the strategy tf.distribute.experimental.CommunicationOptions(bytes_per_pack=25 << 20).
           A larger batch exchanges less often, but changes how training converges.
-      cpu_all_reduce: >-
-        A larger batch, as by accumulating under model.no_sync(), exchanges less often but changes how training converges.
-        A smaller bucket_cap_mb in DistributedDataParallel starts sooner. Or send gradients in fp16 with
-        model.register_comm_hook(None, default_hooks.fp16_compress_hook), which loses the smallest; check accuracy.
+      # PyTorch's CPU builds refuse the bf16 hook.
+      cpu_all_reduce:
+        pytorch: >-
+          A larger batch, as by accumulating under model.no_sync(), exchanges less often but changes how training converges.
+          A smaller bucket_cap_mb in DistributedDataParallel starts sooner. Or send gradients in fp16 with
+          model.register_comm_hook(None, default_hooks.fp16_compress_hook), which loses the smallest; check accuracy.
+        tensorflow: *packs
       fsdp1: >-
         Prefetch shards with FSDP(..., forward_prefetch=True), if modules run in the same order in every step. Or
         shard only within a node (HYBRID_SHARD), which takes more memory, or send them in bf16 and check accuracy.
@@ -106,7 +110,7 @@ rules:
       output: Write logs and a copy of the weights from a background thread, or share the writing among the ranks.
       compile: Give every rank the same shapes, so that none compiles on its own. Mask any padding.
       more_work: Give every rank the same amount of work, as by balancing batches by tokens. That changes which samples share a batch.
-      slower_device: >-
+      device_compute: >-
         If its inputs are larger, balance the batches. If they are not, check that device's clocks,
         temperature and other users (nvidia-smi -q -d PERFORMANCE), and move the rank to another.
       default: >-
@@ -141,7 +145,7 @@ rules:
     why: >-
       Below about a megabyte a collective takes as long whatever it carries, so one that carries them
       all costs little more than the first. The rule counts only time with no compute beside it, and
-      passes over tensor-parallel inference, whose collectives cannot be merged. It also notes a
+      on an accelerator only in training, as the collectives of tensor-parallel inference cannot be merged. It also notes a
       barrier in every step.
     severity: auto
     checker: comm/small-collectives

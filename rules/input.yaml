@@ -24,6 +24,7 @@ rules:
       workers: >-
         The DataLoader's workers fall behind, so the {waiter} waits for data during {time_share} of its
         time. To keep up, loading must be about {factor} times as fast.
+      stall: The {waiter} waits for the DataLoader's workers during {time_share} of its time, nearly all of it for one batch.
       receiving: The DataLoader's workers keep up, but receiving their batches holds up the {waiter} for {time_share} of its time.
       unseen: >-
         The device is idle until the next batch is copied to it, during {time_share} of its time. The profile
@@ -37,6 +38,10 @@ rules:
       receiving: |-
         Send only a few tensors for each batch, as other objects are pickled. A tokenizer's result holds far more. The loop then gets a plain dict, and must move each tensor to the device itself.
           return dict(batch)  # In collate_fn.
+      stall: >-
+        Record more steps to see how often this comes. If at each epoch, see "proflint rules explain
+        input/worker-restart". If every few steps, the workers are too slow, so raise num_workers. Random augmentations
+        then draw other numbers, and an IterableDataset, which must shard itself, comes in another order.
       workers: >-
         Raise num_workers, up to this rank's share of the cores. Random augmentations then draw other
         numbers, and an IterableDataset, which must shard itself by get_worker_info(), comes in another

@@ -3,8 +3,8 @@ rules:
     summary: The device is nearly out of memory
     why: >-
       A slightly longer batch then ends the job, and before that the allocator stalls to release its
-      cache. With PyTorch the peak is what it reserved; with frameworks that reserve a pool in
-      advance, what is in use. The evidence is what was live at the peak.
+      cache. The peak is what the allocator reserved, where the profile says so, and else what is in
+      use. The evidence is what was live at the peak.
     severity: auto
     checker: memory/near-capacity
     formats: [pytorch, xspace, tfprof]
@@ -65,10 +65,17 @@ rules:
       min_steps: {value: 2, doc: Fewest steady steps with such a call.}
     message:
       empty_cache: "empty_cache() gives memory back that the next step asks for again, which costs {time_ns} a step."
+      uncached: >-
+        Memory is not cached: tensors come from the driver and go back to it one by one ({calls} calls a
+        step), which costs {time_ns}.
       tflite: "Tensors are allocated anew in each run, which takes {time_ns}."
       default: "Calls that get or release memory through the driver ({calls} a step) cost {time_ns}."
     fix:
       empty_cache: Remove torch.cuda.empty_cache() from the loop.
+      uncached:
+        pytorch: >-
+          Unset PYTORCH_NO_CUDA_MEMORY_CACHING and PYTORCH_NO_HIP_MEMORY_CACHING; either turns the caching allocator
+          off. If neither is set, look for a custom allocator, or for code that empties the cache in every layer.
       pytorch: |-
         Warm up with the largest shapes, allocate pinned buffers once, and let the allocator grow its segments:
           export PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True
@@ -94,7 +101,7 @@ rules:
              iif(reserved_bytes >= :warning_share * capacity_bytes, 'warning', 'note') AS severity
       FROM memory_peaks
       WHERE reserved_bytes >= :min_ratio * allocated_bytes AND reserved_share >= :min_share
-        AND (SELECT server FROM profile) IS NULL
+        AND (SELECT workload FROM profile) IS NOT 'serving'
       ORDER BY reserved_share DESC LIMIT 1
     message: "The allocator holds {reserved_bytes} ({reserved_share} of the device), but at most {allocated_bytes} is in use."
     fix: |-
@@ -119,7 +126,7 @@ rules:
       SELECT max(allocated_bytes) AS peak_bytes, capacity_bytes,
              (SELECT sum(steady_device_ns) / sum(steady_calls) FROM kernels) AS kernel_ns
       FROM memory_peaks
-      WHERE device IS NOT NULL AND EXISTS (SELECT 1 FROM ranges WHERE role = 'optimizer')
+      WHERE device IS NOT NULL AND (SELECT workload FROM profile) = 'training'
       GROUP BY rank
       HAVING peak_bytes < :max_share * capacity_bytes AND kernel_ns < :small_kernel
          AND (SELECT sum(device_compute_ns) < :max_busy * sum(dur_ns)

@@ -66,10 +66,10 @@ rules:
       min_size: {value: 1MiB, doc: Smallest copy that counts.}
       gain: {value: 50%, doc: Part of the time that pinning is assumed to remove.}
     message:
-      upload: "Uploads from pageable memory take {time_ns} a step at {rate_bytes}/s; pinned ones reach {pinned_rate_bytes}/s."
-      download: "Downloads to pageable memory take {time_ns} a step at {rate_bytes}/s; pinned ones reach {pinned_rate_bytes}/s."
-      download_assumed: "Downloads to pageable memory take {time_ns} a step at {rate_bytes}/s. The saving assumes that pinning removes {gain} of that."
-      default: "Uploads from pageable memory take {time_ns} a step at {rate_bytes}/s. The saving assumes that pinning removes {gain} of that."
+      upload: "Host-to-device copies from pageable memory take {time_ns} a step at {rate_bytes}/s; pinned ones reach {pinned_rate_bytes}/s."
+      download: "Device-to-host copies to pageable memory take {time_ns} a step at {rate_bytes}/s; pinned ones reach {pinned_rate_bytes}/s."
+      download_assumed: "Device-to-host copies to pageable memory take {time_ns} a step at {rate_bytes}/s. The saving assumes that pinning removes {gain} of that."
+      default: "Host-to-device copies from pageable memory take {time_ns} a step at {rate_bytes}/s. The saving assumes that pinning removes {gain} of that."
     fix:
       download: &pinned-download
         pytorch: |-
@@ -110,7 +110,7 @@ rules:
       default: Pack the data into one buffer and copy that. Copy constants to the device only once.
 
   - id: transfer/host-built-tensor
-    summary: A tensor is filled on the host and then uploaded
+    summary: A tensor is filled on the host and then copied to the device
     why: >-
       torch.zeros(...).to(device) fills host memory and copies it. The device can fill its own memory
       far faster, with no copy. Random numbers drawn there differ from the host's for the same seed.
@@ -119,7 +119,7 @@ rules:
     formats: [pytorch]
     needs: [steps, device]
     folds: [transfer/pageable-memory, transfer/exposed-copy, transfer/many-small-copies, sync/blocking-copy, host/device-idle]
-    message: "Tensors that are filled on the host and uploaded at once ({calls} a step) take {time_ns}."
+    message: "Tensors that are filled on the host and copied to the device at once ({calls} a step) take {time_ns}."
     fix: |-
       Make the tensor where it is used. A random one then gets other numbers for the same seed.
         torch.zeros(shape, device=device)  # not torch.zeros(shape).to(device)

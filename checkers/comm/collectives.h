@@ -1,8 +1,10 @@
+// One rank's collectives in the steady steps.
 #pragma once
 
-#include <cstdint>
+#include <algorithm>
 #include <optional>
-#include <string_view>
+#include <string>
+#include <vector>
 
 #include "proflint/sdk.hpp"
 
@@ -10,43 +12,68 @@ namespace proflint::checkers::comm {
 
 using namespace sdk;
 
-// One rank's transfers in the steady steps. There are none in a job of one rank.
-class Collectives {
- public:
-  static const Collectives& Of(const Run& run) {
-    return run.Shared<Collectives>("comm/collectives");
+struct Collectives {
+  static const Collectives& Of(const Run& run) { return run.Shared<Collectives>("comm/all"); }
+  explicit Collectives(const Run& run)
+      : timeline(Timeline::Of(run)),
+        types(timeline.Column("collective")),
+        bytes(timeline.Column("bytes")),
+        all(timeline) {
+    if (timeline.facts().world_size == 1 || !timeline.Has(Role::kCollective)) return;
+    all = timeline.Steady(Role::kCollective).Outermost();
+    exposed = TimeOfCause(run, Cause::kCollective, timeline.steady_time());
   }
-  explicit Collectives(const Run& run);
 
-  const Timeline& timeline() const { return timeline_; }
-  const EventSet& all() const { return all_; }
-  // Empty, and nothing, where the profile does not say.
-  std::string_view Type(Event transfer) const { return types_.Text(transfer.id()); }
-  std::optional<int64_t> Bytes(Event transfer) const;
-  EventSet OfType(std::string_view type) const;
-  // NULL if no size is known.
-  std::optional<double> MeanBytes(const EventSet& transfers) const;
+  EventSet OfType(std::string_view type) const {
+    return all.Where([&](Event transfer) { return types.Text(transfer.id()) == type; });
+  }
+  std::vector<Group> ByType(const EventSet& transfers) const {
+    return GroupBy(transfers, [&](Event each) { return std::string(types.Text(each.id())); });
+  }
+  // Nothing if no size is known.
+  std::optional<double> MeanBytes(const EventSet& transfers) const {
+    double total = 0, known = 0;
+    for (const Event transfer : transfers) {
+      total += bytes.Real(transfer.id());
+      known += bytes.IsNull(transfer.id()) ? 0 : 1;
+    }
+    return known > 0 ? std::optional(total / known) : std::nullopt;
+  }
 
-  // The time in which the transfers run and nothing computes.
-  Intervals ExposedTime(const EventSet& transfers) const { return transfers.Time() & exposed_; }
-  // That time as a saving. On a device it is no more than the host spent waiting for the device.
-  Saving Exposed(const EventSet& transfers) const;
-  // The time in which something computes and no transfer runs, for each step.
-  int64_t FreeComputeNs() const;
+  // The time in which they run and nothing computes; on a device, no more than the host waits.
+  Saving Exposed(const EventSet& transfers) const {
+    const bool on_device = !transfers.empty() && transfers.Longest(1)[0].on_device();
+    return AllOf(timeline, transfers.Time() & exposed)
+        .AtMost(on_device ? timeline.facts().headroom_ns : INT64_MAX);
+  }
 
   // Where the transfers were asked for: a library's own thread has no stack.
-  EventSet Calls(const EventSet& transfers) const;
-  // A finding about the transfers, placed at their calls.
-  Finding Describe(const EventSet& transfers, Saving saving) const;
+  EventSet Calls(const EventSet& transfers) const {
+    const std::vector<Event> calls = timeline.All(Role::kCollectiveCall).Outermost().ByStart();
+    return transfers.Map([&](Event transfer) {
+      const auto after = std::ranges::upper_bound(calls, transfer.start_ns(), {}, &Event::start_ns);
+      return transfer.on_device() || after == calls.begin() ? transfer : after[-1];
+    });
+  }
+  void PlaceAtCalls(const EventSet& transfers, Finding& finding) const {
+    const EventSet calls = Calls(transfers);
+    finding.location = UserLocation(calls);
+    finding.scope = ScopeOf(calls);
+  }
+  Finding Describe(const EventSet& transfers, Saving saving) const {
+    Finding finding = sdk::Describe(transfers, std::move(saving));
+    PlaceAtCalls(transfers, finding);
+    return finding;
+  }
 
- private:
-  const Timeline& timeline_;
-  Column types_, bytes_;
-  EventSet all_;
-  Intervals exposed_, computing_;
+  const Timeline& timeline;
+  Column types, bytes;
+  EventSet all;  // None in a job of one rank.
+  Intervals exposed;
 };
 
-// The wording for a type of collective: `sharded` for those that move shards, and else the type.
-std::string_view VariantOfCollective(std::string_view type);
+inline bool MovesShards(std::string_view type) {
+  return type == "all_gather" || type == "reduce_scatter";
+}
 
 }  // namespace proflint::checkers::comm

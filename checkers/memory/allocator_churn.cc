@@ -1,31 +1,49 @@
+#include <algorithm>
+#include <vector>
+
 #include "proflint/detail/estimates.hpp"
 #include "proflint/sdk.hpp"
 
 namespace proflint::checkers::memory {
+namespace {
 
 using namespace sdk;
 
-namespace {
+// A cache releases seldom, and much at once. With none, tensors are released as they die, so
+// releases lie between many of the launches.
+bool ReleasesEachTensor(const EventSet& frees) {
+  constexpr size_t kMostLaunchesBetween = 10;
+  constexpr double kLeastPerStep = 3;
+  const std::vector<Event> launches = frees.timeline().Steady(Role::kLaunch).ByStart();
+  const EventSet delayed = frees.Map([&](Event release) {
+    const auto next = std::ranges::lower_bound(launches, release.start_ns(), {}, &Event::start_ns);
+    return next == launches.end() ? Event() : *next;
+  });
+  return delayed.InMostSteps() && delayed.PerStep() >= kLeastPerStep &&
+         kMostLaunchesBetween * delayed.size() >= launches.size();
+}
 
 void CheckAllocatorChurn(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
   const EventSet frees = timeline.Steady(Role::kFree).Foreground();
   EventSet calls = timeline.Steady(Role::kAllocate).Foreground() | frees;
-  // TFLite prepares the body of a loop or branch in every run, whatever the shapes.
-  if (timeline.facts().framework == "tflite" && timeline.Names({"WHILE", "IF"}).empty()) {
-    calls = calls | timeline.SteadyNamed({"AllocateTensors*"});
+  // An interpreter prepares the body of a loop or branch in every run, whatever the shapes.
+  if (timeline.Tagged("container").empty()) {
+    calls = calls | timeline.Steady(timeline.Tagged("plans_memory"));
   }
   // The one step of a profile of averages stands for every run.
   if (calls.empty() || (calls.Steps() < run.Number("min_steps") && !timeline.facts().averaged)) {
     return;
   }
-  // A release waits for the device, which then runs dry.
+  // A release waits for the device, which then goes idle.
   Finding finding =
       Describe(calls, AllOf(timeline, ExposedTime(calls) | detail::BubbleTime(frees)));
-  const EventSet emptying = timeline.SteadyNamed({"torch*: empty_cache"});
+  const EventSet emptying = timeline.Steady(timeline.Tagged("empties_cache"));
   if (!emptying.empty() && !frees.empty()) {
     finding.variant = "empty_cache";
     finding.location = UserLocation(emptying);
+  } else if (ReleasesEachTensor(frees)) {
+    finding.variant = "uncached";
   }
   run.Report(finding);
 }

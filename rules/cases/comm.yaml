@@ -44,12 +44,12 @@ comm/exposed:
     expect: [{fix: in FSDP1 with}]
   - name: there is little compute to hide it behind
     events: [*step, &brief {<<: *compute, dur_ns: 10ms}, &lengthy {<<: *reduce, bytes: 1GB, start_ns: 10ms, dur_ns: 90ms}]
-    expect: [{saving: 10ms, message: too little compute}]
+    expect: [{saving: 10ms, message: 10 ms of compute to hide it behind}]
   - name: a slow link costs more than overlap could hide
     events: [*step, *brief, {<<: *lengthy, bytes: 90MB}]
     expect: [{saving: 81.6ms, fix: NCCL_DEBUG}]
   - name: a server gets its own setting
-    tables: {profile: [{framework: pytorch, server: vllm}]}
+    tables: {profile: [{framework: pytorch, server: vllm, workload: serving}]}
     events: [*step, *compute, *reduce]
     expect: [{fix: --tensor-parallel-size}]
   - name: an all-reduce beside the compute
@@ -74,7 +74,7 @@ comm/imbalance:
 
 comm/small-collectives:
   - name: thirty small all-reduces
-    events: [*step, *compute, &small {<<: *reduce, bytes: 4KiB, dur_ns: 1ms, repeat: 30, every: 1ms, launch_ns: 60ms}]
+    events: [*step, *compute, &trains {name: MmBackward0, role: backward, start_ns: 5ms, dur_ns: 1ms}, &small {<<: *reduce, bytes: 4KiB, dur_ns: 1ms, repeat: 30, every: 1ms, launch_ns: 60ms}]
     expect: [{saving: 29ms}]
   - name: thirty quick ones of unknown size
     events: [*step, &gloo {name: "gloo:all_reduce", kind: annotation, role: collective, collective: all_reduce, track: gloo,
@@ -84,7 +84,10 @@ comm/small-collectives:
     events: [{<<: *step, dur_ns: 900ms}, {<<: *gloo, dur_ns: 25ms, every: 30ms}]
     expect: []
   - name: thirty large ones
-    events: [*step, *compute, {<<: *small, bytes: 25MiB}]
+    events: [*step, *compute, *trains, {<<: *small, bytes: 25MiB}]
+    expect: []
+  - name: nothing shows that the job trains
+    events: [*step, *compute, *small]
     expect: []
 
 comm/sync-every-microbatch:
@@ -126,6 +129,12 @@ comm/slow-backend:
     expect: [{saving: 15ms}]
   - name: a counter over Gloo
     events: [*step, *compute, {<<: *large_gloo, bytes: 8}]
+    expect: []
+  - name: gradients of unrecorded size, with no other way
+    events: [*step, *compute, *trains, &unsized {name: "gloo:all_reduce", kind: annotation, role: collective, track: gloo, start_ns: 70ms, dur_ns: 30ms}]
+    expect: [{saving: 15ms}]
+  - name: NCCL carries the gradients
+    events: [*step, *compute, *trains, *unsized, {<<: *reduce, dur_ns: 1ms}]
     expect: []
 
 comm/low-bandwidth:

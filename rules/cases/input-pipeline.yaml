@@ -1,14 +1,15 @@
 x-step: &step {name: step, role: step, kind: annotation, start_ns: 0, dur_ns: 100ms}
 x-wait: &wait {name: IteratorGetNext, role: input, start_ns: 1ms, dur_ns: 30ms}
-x-stage: &stage {name: Iterator, role: input_stage, kind: annotation, start_ns: 1ms, dur_ns: 29ms}
+x-stage: &stage {role: input_stage, kind: annotation, start_ns: 1ms, dur_ns: 29ms}
 
 input/no-prefetch:
   - name: a map inside the wait
     events:
-      - {repeat: 2, every: 100ms, events: [*step, *wait, {<<: *stage, function: "Root::Batch::Map"}]}
-    expect: [{severity: error, saving: 30ms, message: Map > Batch}]
+      - {repeat: 2, every: 100ms, events: [*step, *wait, {<<: *stage, name: "Iterator::Root", function: Root},
+          {<<: *stage, name: "Iterator::Root::Batch::Map", function: "Root::Batch::Map"}]}
+    expect: [{severity: error, saving: 30ms, message: Map > Batch makes}]
   - name: the last stage works ahead
-    events: [*step, *wait, {<<: *stage, function: "Root::FiniteTake::ParallelMapV2"}]
+    events: [*step, *wait, {<<: *stage, name: "Iterator::Root::FiniteTake::ParallelMapV2", function: "Root::FiniteTake::ParallelMapV2"}]
     expect: []
 
 input/slow-stage:
@@ -19,19 +20,19 @@ input/slow-stage:
         events:
           - *step
           - *wait
-          - {<<: *stage, function: "Root::Prefetch"}
-          - {<<: *stage, function: "Root::Prefetch::Map", track: producer, start_ns: 0, dur_ns: 99ms}
+          - {<<: *stage, name: "Iterator::Root::Prefetch", function: "Root::Prefetch"}
+          - {<<: *stage, name: "Iterator::Root::Prefetch::Map", function: "Root::Prefetch::Map", track: producer, start_ns: 0, dur_ns: 99ms}
     expect: [{severity: error, saving: 29ms, fix: num_parallel_calls}]
   - name: the first batch was begun before the recording
     events:
-      - {repeat: 2, every: 100ms, events: [*step, *wait, {<<: *stage, function: "Root::Prefetch"}]}
-      - {<<: *stage, function: "Root::Prefetch::Map", track: producer, start_ns: 31ms, dur_ns: 99ms}
+      - {repeat: 2, every: 100ms, events: [*step, *wait, {<<: *stage, name: "Iterator::Root::Prefetch", function: "Root::Prefetch"}]}
+      - {<<: *stage, name: "Iterator::Root::Prefetch::Map", function: "Root::Prefetch::Map", track: producer, start_ns: 31ms, dur_ns: 99ms}
     expect: [{saving: 29ms}]
   - name: the prefetch hides it
     events:
       - *step
       - {<<: *wait, dur_ns: 1ms}
-      - {<<: *stage, function: "Root::Prefetch::Map", track: producer, start_ns: 0, dur_ns: 90ms}
+      - {<<: *stage, name: "Iterator::Root::Prefetch::Map", function: "Root::Prefetch::Map", track: producer, start_ns: 0, dur_ns: 90ms}
     expect: []
   - name: a function under a loader with no workers
     events:

@@ -13,6 +13,11 @@ input/bound:
   - name: the workers only just fall behind
     events: [{repeat: 4, every: 100ms, events: [*step, {<<: *fetch, dur_ns: 9ms}]}]
     expect: [{message: about 1.1 times as fast}]
+  - name: one batch in the middle is late
+    events:
+      - {repeat: 4, every: 100ms, events: [*step, {<<: *fetch, dur_ns: 100us}]}
+      - {<<: *fetch, start_ns: 201ms, dur_ns: 40ms}
+    expect: [{severity: warning, message: for one batch, fix: Record more steps}]
   - name: queued work hides the wait
     events:
       - {repeat: 4, every: 100ms, events: [*step, {<<: *fetch, start_ns: 1ms, dur_ns: 60ms},
@@ -46,6 +51,10 @@ input/no-workers:
     tables: *pytorch
     events: [{repeat: 4, every: 100ms, events: [*step, *loading]}]
     expect: [{fix: "if it is an IterableDataset, first shard it"}]
+  - name: the user's own range is around the loader
+    tables: *pytorch
+    events: [{repeat: 4, every: 100ms, events: [*step, {<<: *load, name: data loading, dur_ns: 41ms}, *loading]}]
+    expect: [{saving: 40ms}]
   - name: more loading than the workers can do
     tables: *pytorch
     params: {max_workers: 2}

@@ -8,10 +8,10 @@ memory/near-capacity:
       profile: *pytorch
       memory_peaks: [{device: 0, allocated_bytes: 33GiB, reserved_bytes: 37GiB, capacity_bytes: 40GiB}]
     expect: [{severity: warning, message: 37}]
-  - name: a pool that was reserved in advance
+  - name: most of what is reserved is not in use
     tables:
-      profile: [{framework: jax, has_memory: 1}]
-      memory_peaks: [{device: 0, allocated_bytes: 33GiB, reserved_bytes: 39GiB, capacity_bytes: 40GiB}]
+      profile: *pytorch
+      memory_peaks: [{device: 0, allocated_bytes: 13GiB, reserved_bytes: 39GiB, capacity_bytes: 40GiB}]
     expect: []
 
 memory/growth:
@@ -47,6 +47,27 @@ memory/allocator-churn:
           - &malloc {name: cudaMalloc, kind: runtime, role: allocate, start_ns: 0, dur_ns: 10ms}
           - &kernel {name: sgemm, kind: kernel, launch_ns: 10ms, start_ns: 10.01ms, dur_ns: 89ms}
     expect: [{severity: warning, saving: 10ms}]
+  - name: each tensor is released as it dies
+    tables: &torch {profile: [{framework: pytorch}]}
+    events:
+      - {<<: *step, repeat: 3, every: 100ms}
+      - repeat: 30
+        every: 10ms
+        events:
+          - {<<: *malloc, dur_ns: 1ms}
+          - {<<: *kernel, launch_ns: 1ms, start_ns: 1.01ms, dur_ns: 5ms}
+          - &free {name: cudaFree, kind: runtime, role: free, start_ns: 2ms, dur_ns: 7ms}
+    expect: [{message: not cached, fix: PYTORCH_NO_HIP_MEMORY_CACHING}]
+  - name: a cache that is emptied once a step releases all at once
+    tables: *torch
+    events:
+      - repeat: 3
+        every: 100ms
+        events:
+          - *step
+          - {repeat: 10, every: 6ms, events: [{<<: *malloc, dur_ns: 1ms}, {<<: *kernel, launch_ns: 1ms, start_ns: 1.01ms, dur_ns: 4ms}]}
+          - {<<: *free, start_ns: 70ms, dur_ns: 1ms, repeat: 10, every: 2ms}
+    expect: [{fix: expandable_segments}]
   - name: in one step only
     events: [*malloc, {repeat: 3, every: 100ms, events: [*step, *kernel]}]
     expect: []
@@ -66,9 +87,8 @@ memory/fragmentation:
 memory/underused:
   - name: a small batch
     tables: &small-batch
-      profile: *pytorch
+      profile: [{has_memory: 1, has_device: 1, workload: training}]
       steps: [{dur_ns: 10ms, device_compute_ns: 2ms, input_ns: 0}]
-      ranges: [{role: optimizer}]
       kernels: [{steady_calls: 400, steady_device_ns: 2ms}]
       memory_peaks: [{device: 0, allocated_bytes: 1GiB, capacity_bytes: 40GiB}]
     expect: [{severity: note}]

@@ -58,6 +58,9 @@
     - TF_CUDNN_USE_AUTOTUNE=0 python train.py
     - dataset = dataset.apply(tf.data.experimental.prefetch_to_device("/gpu:0"))
 
+- needs: A GPU, and a process that starts with them set.
+  snippets: [PYTORCH_NO_CUDA_MEMORY_CACHING, PYTORCH_NO_HIP_MEMORY_CACHING]
+
 - needs: An AMD GPU.
   snippets: [PYTORCH_MIOPEN_SUGGEST_NHWC=1]
 
