@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "engine/base/statistics.h"
 #include "engine/compare/likeness.h"
@@ -77,6 +78,42 @@ void KeepParts(bool operators, Report& run) {
   KeepRows("per_step", run, [&](const Table& table, size_t row) {
     return operators && table["what"].Text(row) == "op";
   });
+}
+
+// The calls of each operator on the host, and of each kernel. Whether `op` also lists a kernel, in
+// place of the compiled region around it, is the analysis's word.
+std::map<std::string_view, double> CallsByName(const Report& run) {
+  std::map<std::string_view, double> calls;
+  const Table &ops = *run.tables.Find("op"), &kernels = *run.tables.Find("kernels");
+  for (size_t row = 0; row < ops.rows(); ++row) {
+    if (ops["host_ns"].Int(row) > 0) calls[ops["name"].Text(row)] += ops["calls"].Int(row);
+  }
+  for (size_t row = 0; row < kernels.rows(); ++row) {
+    calls[kernels["name"].Text(row)] += kernels["calls"].Int(row);
+  }
+  return calls;
+}
+
+double AllCalls(const Report& run) {
+  double total = 0;
+  for (const auto& [name, calls] : CallsByName(run)) total += calls;
+  return total;
+}
+
+// Leaves out of the run's operators those kernels that the baseline does not list among its own.
+void KeepOperatorsOf(const Report& base, Report& run) {
+  std::set<std::string> unlisted;
+  const Table &before = *base.tables.Find("op"), &after = *run.tables.Find("op");
+  for (size_t row = 0; row < after.rows(); ++row) {
+    if (after["host_ns"].Int(row) == 0) unlisted.emplace(after["name"].Text(row));
+  }
+  for (size_t row = 0; row < before.rows(); ++row)
+    unlisted.erase(std::string(before["name"].Text(row)));
+  for (const char* view : {"op", "per_step"}) {
+    KeepRows(view, run, [&](const Table& table, size_t row) {
+      return !unlisted.contains(std::string(table["name"].Text(row)));
+    });
+  }
 }
 
 double Sum(const StepRows& rows, int64_t StepRow::* field) {
@@ -175,15 +212,16 @@ Basis BasisOf(const Report& base, const Report& now) {
       return Basis::kSteps;
     }
   }
-  const bool same_work = AreSame(SumOf(base, "op", "calls"), SumOf(now, "op", "calls"));
+  const bool same_work = AreSame(AllCalls(base), AllCalls(now));
   return same_work ? Basis::kRecording : Basis::kNothing;
 }
 
 StepRows WholeRecording(const Report& run, size_t place) {
-  const Table &profile = ProfileTable(run), &ops = *run.tables.Find("op");
+  const Table &profile = ProfileTable(run), &kernels = *run.tables.Find("kernels");
   StepRow whole{
       .rank = profile["rank"].Int(place), .steady = true, .dur_ns = profile["span_ns"].Int(place)};
-  for (const size_t row : RowsOfRank(ops, whole.rank)) whole.device_ns += ops["device_ns"].Int(row);
+  for (const size_t row : RowsOfRank(kernels, whole.rank))
+    whole.device_ns += kernels["device_ns"].Int(row);
   whole.device_ns = std::min(whole.device_ns, whole.dur_ns);
   return {whole};
 }
@@ -192,8 +230,9 @@ StepRows WholeRecording(const Report& run, size_t place) {
 
 Restated Restate(std::span<const Report> baseline, const Report& report) {
   Restated runs{.now = report, .baseline = {baseline.begin(), baseline.end()}};
+  KeepOperatorsOf(baseline.front(), runs.now);
   Basis& basis = runs.basis;
-  for (const Report& base : baseline) basis = std::max(basis, BasisOf(base, report));
+  for (const Report& base : baseline) basis = std::max(basis, BasisOf(base, runs.now));
   if (basis == Basis::kNothing) return runs;
   if (basis == Basis::kRecording) {
     runs.step_share = std::min(
@@ -238,7 +277,7 @@ std::string CaveatOf(Basis basis) {
 
 bool OperatorsGrew(std::span<const Report> baseline, const Report& report, double share) {
   const auto time_ns = [](const Report& run) {
-    const double device_ns = SumOf(run, "op", "device_ns");
+    const double device_ns = SumOf(run, "kernels", "device_ns");
     return device_ns > 0 ? device_ns : SumOf(run, "op", "host_ns");
   };
   return std::ranges::all_of(
@@ -246,18 +285,12 @@ bool OperatorsGrew(std::span<const Report> baseline, const Report& report, doubl
 }
 
 bool CallsMore(const Report& base, const Report& report) {
-  std::map<std::string_view, std::pair<double, double>> calls;
-  const Table &before = *base.tables.Find("op"), &after = *report.tables.Find("op");
-  for (size_t row = 0; row < before.rows(); ++row) {
-    calls[before["name"].Text(row)].first += before["calls"].Int(row);
-  }
-  for (size_t row = 0; row < after.rows(); ++row) {
-    calls[after["name"].Text(row)].second += after["calls"].Int(row);
-  }
+  const auto before = CallsByName(base);
   std::vector<double> ratios;
-  for (const auto& [name, count] : calls) {
-    if (count.first == 0) return true;
-    ratios.push_back(count.second / count.first);
+  for (const auto& [name, calls] : CallsByName(report)) {
+    const auto known = before.find(name);
+    if (known == before.end()) return true;
+    ratios.push_back(calls / known->second);
   }
   // A longer recording calls all of them more often.
   const double usual = std::max(Median(ratios), 1.0);
