@@ -20,52 +20,56 @@ constexpr const char* kRule = R"(rules:
 @CHECK@    params:
       limit: {value: 5ms, doc: Time in each step from which an operator is reported.}
 @QUERY@    needs: [steps]
-    message: "{name} takes {time_ns} of each step, which is over {limit}"
+    message: "{name} takes {time_ns} of each step that no GPU work hides, which is over {limit}"
     fix: Call {name} less often, or on smaller tensors.
     cases:
       - name: a slow operator
-        tables:
-          steps: [{dur_ns: 100ms, repeat: 2}]
-          op: [{name: "aten::mm", steady_host_ns: 40ms}]
-        expect: [{subject: "aten::mm", saving: 15ms, message: takes 20 ms}]
+        events:
+          - &step {name: step, kind: annotation, role: step, start_ns: 0, dur_ns: 100ms}
+          - &slow {name: my_op, start_ns: 10ms, dur_ns: 20ms}
+        expect: [{subject: my_op, saving: 15ms, message: takes 20 ms}]
       - name: one just under the limit
-        tables:
-          steps: [{dur_ns: 100ms, repeat: 2}]
-          op: [{name: "aten::mm", steady_host_ns: 9ms}]
+        events: [*step, {name: my_op, start_ns: 10ms, dur_ns: 4.5ms}]
+        expect: []
+      - name: the GPU is busy meanwhile
+        events: [*step, *slow, {name: gemm, kind: kernel, launch_ns: 0, start_ns: 1ms, dur_ns: 98ms}]
         expect: []
 )";
 
 constexpr const char* kQuery =
     R"(    # Each row is a finding. "proflint query --tables" lists the views.
+    # exposed_ns leaves out host time that runs beside the GPU's work.
     query: |
       WITH per_step AS (
-        SELECT name, steady_host_ns / (SELECT steady_steps FROM profile) AS time_ns FROM op)
+        SELECT name, sum(exposed_ns) / (SELECT steady_steps FROM profile) AS time_ns FROM events
+        WHERE kind = 'op' AND NOT inside(rank, id, 'kind', 'op')
+          AND step IN (SELECT step FROM steps WHERE steady)
+        GROUP BY name)
       SELECT name, time_ns, time_ns - :limit AS saving_ns
       FROM per_step WHERE time_ns > :limit
 )";
 
-constexpr const char* kSource = R"(#include <cstdint>
-#include <string>
-
-#include "proflint/plugin.hpp"
+constexpr const char* kSource = R"(#include "proflint/sdk.hpp"
 
 namespace {
 
-// A checker measures. Thresholds and wording belong to its rule, in rules.yaml.
-void Check(const proflint::sdk::Run& run) {
-  const int64_t limit_ns = run.Duration("limit");
-  const int64_t steps = run.View("profile")["steady_steps"].Int(0);
-  if (steps == 0) return run.Skip("steps");
+using namespace proflint::sdk;
 
-  // "proflint query --columns op" describes this view.
-  const auto op = run.View("op");
-  const auto name = op["name"], host_ns = op["steady_host_ns"];
-  for (size_t row = 0; row < op.rows(); ++row) {
-    const int64_t time_ns = host_ns.Int(row) / steps;
-    if (time_ns <= limit_ns) continue;
-    run.Report({.values = {{"name", name.Text(row)}, {"time_ns", time_ns}},
-                .subject = std::string(name.Text(row)),
-                .saving_ns = time_ns - limit_ns});
+// A checker measures. Thresholds and wording belong to its rule, in rules.yaml.
+void Check(const Run& run) {
+  const int64_t limit_ns = run.Duration("limit");
+  const EventSet operators = Timeline::Of(run).Steady(Kind::kOp).Where([](Event op) {
+    return op == op.OutermostOp();
+  });
+  for (const Group& type : GroupByName(operators)) {
+    // Host time that runs beside the GPU's work does not lengthen the step.
+    Saving exposed = Exposed(type.events);
+    if (exposed.per_step_ns <= limit_ns) continue;
+    exposed.per_step_ns -= limit_ns;
+    Finding finding = Describe(type.events, exposed);
+    finding.subject = type.key;
+    AddValues(finding, {{"name", type.key}});
+    run.Report(finding);
   }
 }
 
@@ -73,9 +77,9 @@ void Check(const proflint::sdk::Run& run) {
 
 PROFLINT_PLUGIN({.name = "@ID@",
                  .check = Check,
-                 .views = "profile op",
+                 .views = PROFLINT_TIMELINE_VIEWS,
                  .parameters = "limit:duration",
-                 .values = "name time_ns"})
+                 .values = "name time_ns time_share calls"})
 )";
 
 constexpr const char* kCMakeLists = R"(cmake_minimum_required(VERSION 3.22)

@@ -79,6 +79,7 @@ class Database::Connection {
     sqlite3_set_authorizer(db_.get(), Authorize, this);
     AddFunctions(db_.get());
     AddTreeFunctions(db_.get(), catalog_);
+    AddInsideFunction(db_.get(), tables);
     AddTables(db_.get(), catalog_);
   }
 

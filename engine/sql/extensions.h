@@ -13,6 +13,8 @@ void AddTables(sqlite3* db, Catalog& catalog);
 void AddFunctions(sqlite3* db);
 // The table functions ancestors and descendants.
 void AddTreeFunctions(sqlite3* db, Catalog& catalog);
+// The function inside.
+void AddInsideFunction(sqlite3* db, const TableSource& source);
 
 // A module's xDisconnect or xClose, for what it made with `new`.
 template <typename Made, typename Base>

@@ -1,6 +1,9 @@
 #include "engine/analysis/activity.h"
+#include "engine/analysis/exposure.h"
+#include "engine/analysis/owners.h"
 #include "engine/analysis/step_plan.h"
 #include "engine/views/event_facts.h"
+#include "engine/views/user_code_columns.h"
 
 namespace proflint {
 namespace {
@@ -23,17 +26,6 @@ Column Categories(const Profile& profile) {
   std::vector<Category> by_name = profile.categories;
   by_name.resize(profile.strings.size());
   return Column::OwnedEnums(std::move(by_name), CategoryNames()).Through(profile.events.name);
-}
-
-Column ActivityColumn(const Views& views) {
-  static const std::vector<PooledString> names = [] {
-    std::vector<PooledString> all;
-    for (const std::string_view word : sdk::Words<Activity>::kAll) {
-      all.push_back({word.data(), word.size()});
-    }
-    return all;
-  }();
-  return Column::Enums(views.activities().of_event.data(), names);
 }
 
 Column ShortNames(const Profile& profile) {
@@ -66,7 +58,9 @@ Table BuildEventsView(const Views& views) {
                  "[What it is a part of](activities.md): `loading`, `forward`, `backward`, "
                  "`optimizer`, `logging`, "
                  "`saving`, `sampling` or `compiling`. Launched work has its launcher's."},
-                [&views] { return ActivityColumn(views); });
+                [&views] {
+                  return Column::Enums(views.activities().of_event.data(), NamesOfAll<Activity>());
+                });
   table.AddLazy({"category", kText,
                  "What it computes, such as `matmul`, `convolution`, `elementwise` or `layout`."},
                 [&profile] { return Categories(profile); });
@@ -85,6 +79,15 @@ Table BuildEventsView(const Views& views) {
   table.Add({"frame", kId, "Row of `code`."}, Column::Ids(events.frame));
   table.Add({"sequence", kId, "Autograd's number, shared by a forward operator and its backward."},
             Column::Ids(events.sequence));
+  table.AddLazy(
+      {"owner", kId,
+       "The event that it was done for: the innermost event or Python call around it, or "
+       "else what launched it or what its thread works for."},
+      [&views, &events] { return Column::OwnedIds(FindOwners(events, views.handovers())); });
+  table.AddLazy({"exposed_ns", kInt,
+                 "The part of its length that [no device work hides](savings.md#exposed-time)."},
+                [&profile] { return Column::OwnedInts(ExposedLengths(profile)); });
+  AddUserCodeColumns(profile, table);
   AddDetailColumns(profile, events.details, table);
   table.AddLazy({"tags", kText, "The [tags](names.md) of its name, with spaces between."},
                 [&profile] { return TagsColumn(profile, profile.events.name); });

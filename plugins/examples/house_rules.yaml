@@ -29,12 +29,11 @@ rules:
     folds: [host/python-overhead, host/device-idle]
     params:
       range: log
-    # Time that the device spends computing meanwhile is not lost.
+    # exposed_ns leaves out the time in which the device works meanwhile.
     query: |
-      SELECT sum(overlap_ns(e.start_ns, e.dur_ns, c.start_ns, c.dur_ns))
-             / (SELECT steady_steps FROM profile) AS saving_ns
-      FROM events e JOIN steps s ON s.step = e.step JOIN causes c ON c.step = e.step
-      WHERE e.name = :range AND s.steady AND c.cause != 'device_compute'
+      SELECT sum(exposed_ns) / (SELECT steady_steps FROM profile) AS saving_ns FROM events
+      WHERE name = :range AND NOT inside(rank, id, 'name', :range)
+        AND step IN (SELECT step FROM steps WHERE steady)
       HAVING saving_ns > 0
     claims: SELECT start_ns, dur_ns FROM events WHERE name = :range
     message: The step waits while "{range}" runs.

@@ -145,7 +145,7 @@ def test_a_rule_with_endless_findings_keeps_its_largest(proflint):
 
 def test_a_new_rule_works_as_it_is_and_its_cases_can_fail(proflint):
     proflint.run("rules", "new", "t/slow", exits=(0,))
-    assert "2 cases passed" in proflint.run("rules", "test", "slow.yaml", exits=(0,)).stdout
+    assert "3 cases passed" in proflint.run("rules", "test", "slow.yaml", exits=(0,)).stdout
     trace = proflint.write("trace.json", busy_trace())
     assert proflint.findings("t/slow", trace, "--rules", "slow.yaml")
     assert "already exists" in proflint.error("rules", "new", "t/slow")

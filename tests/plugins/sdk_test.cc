@@ -47,6 +47,48 @@ TEST(SdkIntervals, AgreeWithSetsOfInstants) {
   }
 }
 
+TEST(SdkIntervals, AWindowCutsThemInTwo) {
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): the test must repeat.
+  for (int round = 0; round < 500; ++round) {
+    const auto [set, instants] = RandomSet(random);
+    const auto start = static_cast<int64_t>(random() % kSpan);
+    const Interval window = {start, static_cast<int64_t>(random() % kSpan)};
+    const Intervals inside = set & Intervals(window), outside = set - Intervals(window);
+    EXPECT_EQ(InstantsOf(inside | outside), instants);
+    EXPECT_EQ(inside.length_ns(), set.Overlap(window));
+    EXPECT_EQ(inside.length_ns() + outside.length_ns(), instants.count());
+    if (Length(window) <= 0) continue;
+    EXPECT_EQ(set.Touching(window).size(), inside.size());
+  }
+}
+
+TEST(SdkMergeRuns, SortsStably) {
+  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed): the test must repeat.
+  for (int round = 0; round < 300; ++round) {
+    std::vector<std::pair<int, int>> items(random() % 60);
+    int place = 0;
+    for (auto& item : items) item = {static_cast<int>(random() % 8), place++};
+    auto expected = items;
+    std::ranges::sort(expected);
+    impl::MergeRuns(std::span(items), [](auto a, auto b) { return a.first < b.first; });
+    EXPECT_EQ(items, expected);
+  }
+}
+
+TEST(SdkStatistics, InterpolateBetweenNeighbours) {
+  EXPECT_EQ(Median(std::vector<int64_t>{}), 0);
+  EXPECT_EQ(Median(std::vector<int64_t>{9, 1, 5}), 5);
+  EXPECT_EQ(Median(std::vector<int64_t>{9, 1, 4, 7}), 6);
+  EXPECT_EQ(Median(std::vector<double>{9, 1, 4, 7}), 5.5);
+  EXPECT_EQ(Percentile(std::vector<double>{9, 1, 4, 7}, 1), 9);
+}
+
+TEST(SdkTags, AreWholeWords) {
+  EXPECT_TRUE(HasTag("a scalar_read", "scalar_read"));
+  EXPECT_FALSE(HasTag("a scalar_read", "scalar"));
+  EXPECT_FALSE(HasTag("", ""));
+}
+
 TEST(SdkPatterns, MatchWholeNames) {
   EXPECT_TRUE(Matches("aten::item", "aten::item"));
   EXPECT_FALSE(Matches("aten::items", "aten::item"));

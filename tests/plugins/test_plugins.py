@@ -196,7 +196,7 @@ def test_the_examples_pass_their_cases(proflint):
     built = proflint.binary.parents[1] / "plugins/examples/host_branch/host_branch.so"
     packs = [examples, examples / "long_kernel", examples / "host_branch"]
     said = proflint.run("rules", "test", *packs, "--plugin", frozen, "--plugin", built, exits=(0,))
-    assert said.stdout == "5 rules: 10 cases passed, 0 failed.\n"
+    assert said.stdout == "5 rules: 11 cases passed, 0 failed.\n"
 
 
 @pytest.mark.unsanitized("it installs the ordinary build")
@@ -214,7 +214,7 @@ def test_a_new_plugin_builds_and_runs_against_a_moved_installation(tmp_path):
         ["sh", "-ec", script], cwd=tmp_path, capture_output=True, text=True, check=False
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "2 cases passed" in done.stdout and "aten::mm takes 60 ms" in done.stdout
+    assert "3 cases passed" in done.stdout and "aten::mm takes 60 ms" in done.stdout
 
 
 def test_a_snapshot_notices_that_a_plugin_changed(proflint):

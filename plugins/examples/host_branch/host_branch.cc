@@ -1,82 +1,74 @@
 // Walks the graph view to find branches that run on the host and feed a node on an accelerator.
-// In that view a node's children are its inputs.
+// In that view a node's parent consumes its result.
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "proflint/plugin.hpp"
+#include "proflint/sdk.hpp"
 
 namespace {
 
-using proflint::sdk::Run;
-using proflint::sdk::Table;
+namespace sdk = proflint::sdk;
 
-class Graph {
- public:
-  explicit Graph(const Table& view)
-      : host_ns_(view["steady_host_ns"]), inputs_(view.rows()), on_host_(view.rows()) {
-    const auto parent = view["parent"], device = view["device"];
-    // Each distinct device name is tested once, however many nodes there are.
-    const auto is_accelerator = device.Matching([](std::string_view name) {
-      return name.find("GPU") != name.npos || name.find("gpu") != name.npos;
-    });
-    for (size_t node = 0; node < view.rows(); ++node) {
-      on_host_[node] = is_accelerator[device.Code(node)] == 0;
-      if (!parent.IsNull(node)) inputs_[parent.Int(node)].push_back(node);
+// For each node on the host, the last host node on its way to an accelerator; otherwise kNone.
+std::vector<int64_t> BranchEnds(const sdk::Table& graph) {
+  const sdk::Column parent = graph["parent"], device = graph["device"];
+  // Each distinct device name is tested once, however many nodes there are.
+  const auto is_accelerator =
+      device.Matching([](std::string_view name) { return sdk::Matches(name, {"*GPU*", "*gpu*"}); });
+  const auto on_host = [&](size_t node) { return is_accelerator[device.Code(node)] == 0; };
+
+  std::vector<std::vector<size_t>> host_inputs(graph.rows());
+  std::vector<int64_t> ends(graph.rows(), sdk::kNone);
+  std::vector<size_t> open;
+  for (size_t node = 0; node < graph.rows(); ++node) {
+    if (parent.IsNull(node) || !on_host(node)) continue;
+    host_inputs[parent.Int(node)].push_back(node);
+    if (on_host(parent.Int(node))) continue;
+    ends[node] = static_cast<int64_t>(node);
+    open.push_back(node);
+  }
+  // Graphs can be a million nodes deep, so do not recurse.
+  while (!open.empty()) {
+    const size_t node = open.back();
+    open.pop_back();
+    for (const size_t input : host_inputs[node]) {
+      ends[input] = ends[node];
+      open.push_back(input);
     }
   }
+  return ends;
+}
 
-  bool OnHost(size_t node) const { return on_host_[node]; }
-  const std::vector<size_t>& InputsOf(size_t node) const { return inputs_[node]; }
+void CheckHostBranch(const sdk::Run& run) {
+  const sdk::Timeline& timeline = sdk::Timeline::Of(run);
+  const sdk::Table graph = run.View("graph");
+  const sdk::Column name = graph["name"], parent = graph["parent"], node = timeline.Column("node");
+  const std::vector<int64_t> ends = BranchEnds(graph);
+  std::vector<int64_t> sizes(ends.size());
+  for (const int64_t end : ends) {
+    if (end != sdk::kNone) ++sizes[end];
+  }
 
-  struct Branch {
-    int64_t nodes = 0;
-    int64_t host_ns = 0;
+  const auto end_of = [&](sdk::Event call) -> int64_t {
+    const auto row = static_cast<size_t>(node.Int(call.id(), sdk::kNone));
+    return row < ends.size() ? ends[row] : sdk::kNone;
   };
-  // The host nodes from `top` upstream. Graphs can be a million nodes deep, so do not recurse.
-  Branch BranchFrom(size_t top) const {
-    Branch branch;
-    for (std::vector<size_t> open = {top}; !open.empty();) {
-      const size_t node = open.back();
-      open.pop_back();
-      if (!OnHost(node)) continue;
-      ++branch.nodes;
-      branch.host_ns += host_ns_.Int(node);
-      open.insert(open.end(), inputs_[node].begin(), inputs_[node].end());
-    }
-    return branch;
-  }
-
- private:
-  proflint::sdk::Column host_ns_;
-  std::vector<std::vector<size_t>> inputs_;
-  std::vector<bool> on_host_;
-};
-
-void CheckHostBranch(const Run& run) {
-  const int64_t steps = run.View("profile")["steady_steps"].Int(0);
-  if (steps == 0) return run.Skip("steps");
-  const int64_t limit_ns = run.Duration("limit");
-  const Table view = run.View("graph");
-  const auto name = view["name"];
-  const Graph graph(view);
-
-  for (size_t consumer = 0; consumer < view.rows(); ++consumer) {
-    if (graph.OnHost(consumer)) continue;
-    for (const size_t input : graph.InputsOf(consumer)) {
-      const Graph::Branch branch = graph.BranchFrom(input);
-      const int64_t time_ns = branch.host_ns / steps;
-      if (time_ns <= limit_ns) continue;
-      run.Report({.values = {{"input", name.Text(input)},
-                             {"consumer", name.Text(consumer)},
-                             {"nodes", branch.nodes},
-                             {"time_ns", time_ns}},
-                  .subject = std::string(name.Text(input)),
-                  .saving_ns = time_ns,
-                  .scope = std::string(name.Text(input))});
-    }
+  const sdk::EventSet calls = timeline.Steady(sdk::Kind::kOp).Where([&](sdk::Event call) {
+    return end_of(call) != sdk::kNone;
+  });
+  const auto input_of = [&](sdk::Event call) { return std::string(name.Text(end_of(call))); };
+  for (const sdk::Group& branch : sdk::GroupBy(calls, input_of)) {
+    const sdk::Saving exposed = sdk::Exposed(branch.events);
+    if (exposed.per_step_ns <= run.Duration("limit")) continue;
+    const int64_t end = end_of(branch.events[0]);
+    sdk::Finding finding = sdk::Describe(branch.events, exposed);
+    finding.subject = finding.scope = branch.key;
+    sdk::AddValues(
+        finding,
+        {{"input", branch.key}, {"consumer", name.Text(parent.Int(end))}, {"nodes", sizes[end]}});
+    run.Report(finding);
   }
 }
 
@@ -84,6 +76,6 @@ void CheckHostBranch(const Run& run) {
 
 PROFLINT_PLUGIN({.name = "acme/host-branch",
                  .check = CheckHostBranch,
-                 .views = "profile graph",
+                 .views = PROFLINT_TIMELINE_VIEWS " graph",
                  .parameters = "limit:duration",
-                 .values = "input consumer nodes time_ns"})
+                 .values = "input consumer nodes time_ns time_share calls"})

@@ -161,21 +161,22 @@ class Table {
 enum class Severity : uint8_t { kUnset, kNote, kWarning, kError };
 
 struct Location {
-  std::string file;
+  std::string file{};
   int64_t line = 0;  // 0 is unknown.
-  std::string function;
+  std::string function{};
 };
 
 // What a checker measured. The rule words it. Every field is optional.
 struct Finding {
-  Row values;           // Fill the rule's placeholders, and are the first row of evidence.
-  std::string subject;  // Tells a rule's findings apart; the same on all ranks and in all runs.
-  std::string variant;  // Picks among the rule's wordings.
-  std::optional<int64_t> saving_ns;  // For each steady step.
-  Location location;
-  std::string scope;             // The module, name scope or named range.
-  std::vector<Interval> claims;  // The time that it explains, over all steady steps, in any order.
-  std::vector<Row> evidence;     // Further rows.
+  Row values{};           // Fill the rule's placeholders, and are the first row of evidence.
+  std::string subject{};  // Tells a rule's findings apart; the same on all ranks and in all runs.
+  std::string variant{};  // Picks among the rule's wordings.
+  std::optional<int64_t> saving_ns{};  // For each steady step.
+  Location location{};
+  std::string scope{};  // The module, name scope or named range.
+  std::vector<Interval>
+      claims{};                 // The time that it explains, over all steady steps, in any order.
+  std::vector<Row> evidence{};  // Further rows.
   Severity least_severity = Severity::kUnset;  // These narrow the severity that the rule allows.
   Severity most_severity = Severity::kUnset;
 };
@@ -346,9 +347,15 @@ class Plugin {
 
 // Declares a checker beside its code, in any file or namespace of a plugin:
 // `PROFLINT_CHECKER({.name = "acme/slow-op", .check = CheckSlowOp});`
-#define PROFLINT_CHECKER(...)                                                               \
-  static const ::proflint::sdk::impl::Declared PROFLINT_IMPL_NAME(__COUNTER__)(__VA_ARGS__, \
-                                                                               __FILE__)
+#define PROFLINT_CHECKER(...) \
+  static const ::proflint::sdk::impl::Declared PROFLINT_IMPL_NEW_NAME(__VA_ARGS__, __FILE__)
+#ifdef __clang__  // It counts __COUNTER__ as an extension.
+#define PROFLINT_IMPL_NEW_NAME                                                        \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wpedantic\"") \
+      PROFLINT_IMPL_NAME(__COUNTER__) _Pragma("clang diagnostic pop")
+#else
+#define PROFLINT_IMPL_NEW_NAME PROFLINT_IMPL_NAME(__COUNTER__)
+#endif
 #define PROFLINT_IMPL_NAME(number) PROFLINT_IMPL_JOIN(proflint_checker_, number)
 #define PROFLINT_IMPL_JOIN(a, b) a##b
 

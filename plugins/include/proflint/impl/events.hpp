@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 
+#include "proflint/impl/merge_runs.hpp"
 #include "proflint/statistics.hpp"
 #include "proflint/timeline.hpp"
 
@@ -120,7 +122,7 @@ PROFLINT_DEFINE EventSet Event::Descendants() const {
 
 PROFLINT_DEFINE EventSet::EventSet(const Timeline& timeline, std::vector<EventId> ids)
     : timeline_(&timeline), ids_(std::move(ids)) {
-  if (!std::is_sorted(ids_.begin(), ids_.end())) std::stable_sort(ids_.begin(), ids_.end());
+  impl::MergeRuns(std::span(ids_), std::less());
   ids_.erase(std::unique(ids_.begin(), ids_.end()), ids_.end());
 }
 
@@ -220,7 +222,7 @@ PROFLINT_DEFINE std::vector<Event> EventSet::ByStart() const {
   std::vector<Event> sorted;
   sorted.reserve(size());
   for (const Event event : *this) sorted.push_back(event);
-  std::ranges::stable_sort(sorted, {}, &Event::start_ns);
+  impl::MergeRuns(std::span(sorted), [](Event a, Event b) { return a.start_ns() < b.start_ns(); });
   return sorted;
 }
 
@@ -234,7 +236,7 @@ PROFLINT_DEFINE int EventSet::Steps() const {
     if (event.step() == kNone || (!steps.empty() && steps.back() == event.step())) continue;
     steps.push_back(event.step());
   }
-  std::stable_sort(steps.begin(), steps.end());
+  impl::MergeRuns(std::span(steps), std::less());
   return static_cast<int>(std::unique(steps.begin(), steps.end()) - steps.begin());
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "proflint/impl/frames.hpp"
+#include "proflint/impl/merge_runs.hpp"
 #include "proflint/locations.hpp"
 
 namespace proflint::sdk {
@@ -157,8 +158,8 @@ PROFLINT_DEFINE std::vector<FrameTime> PythonTime(const Timeline& timeline, cons
   for (size_t frame = 0; frame < by_frame.size(); ++frame) {
     if (by_frame[frame] > 0) frames.push_back({static_cast<int32_t>(frame), by_frame[frame]});
   }
-  std::stable_sort(frames.begin(), frames.end(),
-                   [](const FrameTime& a, const FrameTime& b) { return a.self_ns > b.self_ns; });
+  impl::MergeRuns(std::span(frames),
+                  [](const FrameTime& a, const FrameTime& b) { return a.self_ns > b.self_ns; });
   return frames;
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "proflint/detail/launches.hpp"
+#include "proflint/impl/merge_runs.hpp"
 #include "proflint/timeline.hpp"
 
 namespace proflint::sdk {
@@ -150,6 +151,7 @@ PROFLINT_DEFINE void Timeline::Index() {
   std::vector<uint8_t> used(names_.codes());
   category_of_name_.resize(names_.codes());
   std::vector<Interval> overhead;
+  const sdk::Column tags = events_["tags"];
   for (EventId id = 0, end = size(); id < end; ++id) {
     const Event event(this, id);
     const Kind kind = event.kind();
@@ -161,7 +163,7 @@ PROFLINT_DEFINE void Timeline::Index() {
       category_of_name_[code] = Named<Category>(categories_.Text(id));
     }
     // The profiler also reports these stalls of the driver, which would happen without it.
-    if (kind == Kind::kOverhead && !Matches(event.name(), {"*Loading*", "Command Buffer Full"})) {
+    if (kind == Kind::kOverhead && !HasTag(tags.Text(id), "driver_stall")) {
       overhead.push_back(event.time());
     }
     const bool python = kind == Kind::kPython;
@@ -253,8 +255,8 @@ PROFLINT_DEFINE std::span<const EventId> Timeline::LaunchedBy(EventId begin, Eve
     for (EventId id = 0, rows = size(); id < rows; ++id) {
       if (launcher_[id] != kNone) launched.push_back(id);
     }
-    std::stable_sort(launched.begin(), launched.end(),
-                     [&](EventId a, EventId b) { return launcher_[a] < launcher_[b]; });
+    impl::MergeRuns(std::span(launched),
+                    [&](EventId a, EventId b) { return launcher_[a] < launcher_[b]; });
   });
   const auto first = std::partition_point(launched.begin(), launched.end(),
                                           [&](EventId id) { return launcher_[id] < begin; });
