@@ -6,6 +6,7 @@
 
 #include "engine/io/compiled_yaml.h"
 #include "engine/names/stems.h"
+#include "proflint/patterns.hpp"
 
 namespace proflint {
 namespace {
@@ -18,7 +19,7 @@ void SortAndDropRepeats(std::vector<T>& items) {
 
 bool IsWithinLimits(const NameEntry& entry, Kind kind, std::string_view name,
                     std::string_view framework) {
-  const auto fits = [&](const std::string& glob) { return MatchesGlob(name, glob); };
+  const auto fits = [&](const std::string& glob) { return sdk::Matches(name, glob); };
   return (entry.kinds == 0 || (entry.kinds >> static_cast<int>(kind) & 1) != 0) &&
          (entry.framework.empty() || entry.framework == framework) &&
          (entry.only.empty() || std::ranges::any_of(entry.only, fits)) &&

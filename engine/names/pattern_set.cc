@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "proflint/patterns.hpp"
 
 namespace proflint {
 namespace {
@@ -30,21 +31,6 @@ bool HoldsAt(std::string_view text, size_t at, std::string_view literal, bool st
 }
 
 }  // namespace
-
-bool MatchesGlob(std::string_view text, std::string_view glob) {
-  size_t star = glob.find('*');
-  if (star == std::string_view::npos) return text == glob;
-  if (!text.starts_with(glob.substr(0, star))) return false;
-  text.remove_prefix(star);
-  while (true) {
-    glob.remove_prefix(star + 1);
-    star = glob.find('*');
-    if (star == std::string_view::npos) return text.ends_with(glob);
-    const size_t found = text.find(glob.substr(0, star));
-    if (found == std::string_view::npos) return false;
-    text.remove_prefix(found + star);
-  }
-}
 
 void PatternSet::AddGlob(std::string_view glob, int id) {
   std::string_view longest;
@@ -80,7 +66,7 @@ void PatternSet::Match(std::string_view text, std::vector<int>& ids) const {
     ids.insert(ids.end(), found->second.begin(), found->second.end());
   }
   for (const Pattern& pattern : unindexed_) {
-    bool matches = !pattern.glob.empty() && MatchesGlob(text, pattern.glob);
+    bool matches = !pattern.glob.empty() && sdk::Matches(text, pattern.glob);
     for (size_t at = 0; pattern.glob.empty() && !matches && at < text.size(); ++at) {
       matches = HoldsAt(text, at, pattern.literal, pattern.starts_word);
     }
@@ -101,7 +87,7 @@ void PatternSet::Match(std::string_view text, std::vector<int>& ids) const {
         continue;
       }
       tried.push_back(place);
-      if (pattern.glob.empty() || MatchesGlob(text, pattern.glob)) ids.push_back(pattern.id);
+      if (pattern.glob.empty() || sdk::Matches(text, pattern.glob)) ids.push_back(pattern.id);
     }
   }
 }

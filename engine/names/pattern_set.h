@@ -8,9 +8,6 @@
 
 namespace proflint {
 
-// Whether all of `text` fits `glob`, in which `*` stands for any text.
-bool MatchesGlob(std::string_view text, std::string_view glob);
-
 // Finds which of many patterns a text matches, in one pass over it. Kernel names run to thousands
 // of characters, and a profile may have 100,000 of them. Patterns are borrowed.
 class PatternSet {
