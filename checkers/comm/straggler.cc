@@ -102,8 +102,8 @@ void Explain(const Run& run, const Job& job, int64_t rank, Finding& finding) {
   const char* time = on_device ? "steady_device_ns" : "steady_host_ns";
 
   std::string culprit;
-  for (const std::string_view view : {"ranges", "op"}) {
-    const Table table = run.View(view.data());
+  for (const std::string view : {"ranges", "op"}) {
+    const Table table = run.View(view.c_str());
     const Column name = table["name"], role = table["role"];
     auto slower = ranks.Compare(table, time, [&](int64_t row) {
       return role.Text(row).starts_with("collective") ? -1 : row;
