@@ -22,21 +22,25 @@ rules:
       same_shapes: >-
         {name} was recompiled {recompiles}x in {steps} steps, at {each_ns} each, though its inputs
         keep their shapes.
+      datasets: A dataset's function was traced again {recompiles}x in {steps} steps, at {each_ns} each.
       default: "{name} was recompiled {recompiles}x in {steps} steps, at {each_ns} each."
     fix:
       datasets: |
         Build the dataset once, outside the loop. Keras builds one in each predict(), so for one batch:
           model.predict_on_batch(x)
-      lazy_tensors: |
-        Pad inputs to one shape and mask the padding, and keep changing Python numbers out of the graph. To see each cause:
-          PT_XLA_DEBUG_LEVEL=2 python train.py
+      pytorch:
+        xspace: &lazy_tensors |
+          Pad inputs to one shape and mask the padding, and keep changing Python numbers out of the graph. To see each cause:
+            PT_XLA_DEBUG_LEVEL=2 python train.py
       same_shapes:
         jax: |
           Call jax.jit(step) once, outside the loop, and define what you pass to scan or cond there too. Its Python runs only once, so pass values that change as array arguments, not as static ones or in closures. To see each cause:
             jax.config.update("jax_explain_cache_misses", True)
-        pytorch: |
-          Pass Python values that change as tensors. To see the guard that fails:
-            TORCH_LOGS=recompiles python train.py
+        pytorch:
+          xspace: *lazy_tensors
+          default: |
+            Pass Python values that change as tensors. To see the guard that fails:
+              TORCH_LOGS=recompiles python train.py
         tensorflow: Call tf.function(step) once, outside the loop. Its Python runs only once, so pass in whatever changes as tensors.
       new_shapes:
         jax: |
@@ -125,22 +129,3 @@ rules:
         Padding or resizing inputs to a few shapes avoids the search, but changes results. Turning it off changes only rounding:
           torch.backends.cudnn.benchmark = False
       default: Padding or resizing inputs to a few shapes avoids the search, but changes results. Turning it off changes only rounding.
-
-  - id: host/callback
-    summary: Compiled code calls back into Python, or prints
-    why: >
-      A compiled program stops at tf.py_function, tf.print, jax.debug.print or a JAX callback until
-      the host has answered. Calls inside an input pipeline are left to input/slow-stage.
-    severity: auto
-    checker: host/callback
-    needs: [steps]
-    formats: [xspace, tfprof]
-    overview: outside_compilation
-    folds: [host/python-overhead, host/device-idle, host/cpu-fallback]
-    params:
-      moderate: {value: 5%, doc: Least part of the step that is worth a finding.}
-    message: The compiled step waits {time_ns} ({time_share}) for host callbacks, above all {name}.
-    fix:
-      prints: Remove the print or debug callback, or return the value and log it every few steps.
-      jax: Write the function in JAX operators, or return its inputs and call it outside jit. Random numbers then come from a key, and differ.
-      default: Write the function in TensorFlow operators, or return its inputs and call it after the step. TensorFlow draws other random numbers than NumPy.

@@ -1,13 +1,12 @@
 x-vllm: &vllm >-
   By default vLLM prepares the next step while the device runs this one. Look for what switched that
   off: --no-async-scheduling, or a feature that the start-up log names.
-x-lost: &lost {lost_kernels: "the profile lacks too many kernels; see profile/incomplete"}
 
 rules:
   - id: host/device-idle
     summary: The device is idle for much of the step
     why: >-
-      The device runs dry whenever the host is late with the next work. This rule keeps the idle time
+      The device goes idle whenever the host is late with the next work. This rule keeps the idle time
       that no other rule explains, and lists the longest gaps with what the host did in each;
       `proflint show gaps` has them all. A few pauses in a single step may be start-up: a note, with no saving.
       So is idle time for which the host was not late, if it is longer than the device's work.
@@ -16,7 +15,6 @@ rules:
     checker: host/device-idle
     needs: [steps, timeline, device]
     folds: [tfprof/accelerator-utilization]
-    skips: *lost
     params:
       min_busy: {value: 50%, doc: A device that is busy for less of the step is a finding.}
       max_gap: {value: 500ms, doc: So is one gap of this length.}
@@ -77,7 +75,6 @@ rules:
     checker: host/python-overhead
     formats: [pytorch, xspace, nsys]
     needs: [steps, timeline]
-    skips: *lost
     overview: all_other
     folds: [host/device-idle, steps/outlier]
     params:
@@ -107,7 +104,7 @@ rules:
         The steps keep starting datasets, which is slow. Iterate over one for the whole loop.
         Keras builds one in each predict(), so for one batch:
           model.predict_on_batch(x)
-      keras_on_pytorch: >-
+      trainer: >-
         Use a larger batch, which changes how training converges, or try model.compile(..., jit_compile=True).
         Keras then uses torch.compile, which changes rounding and random numbers.
       optimizer: >-
@@ -269,8 +266,27 @@ rules:
     folds: [host/python-overhead, launch/small-kernels, sync/blocking-copy, transfer/exposed-copy, transfer/pageable-memory]
     params:
       min_op: {value: 100us, doc: Shorter operators are taken for arithmetic on shapes.}
-    message: "{name} runs on the CPU between a download and an upload, while the device waits."
+    message: "{name} runs on the CPU between a device-to-host copy and a copy back, while the device waits."
     fix:
       pytorch: "Keep the tensor on the device: remove the .cpu() or .numpy() before this operator. Rounding and random numbers differ there."
       tensorflow: Remove the tf.device("/CPU:0") around it, or use an operator or type that has a GPU kernel. Rounding and random numbers differ there.
       default: Use an operator or type that has a device kernel, and keep its tensors there. Rounding and random numbers differ on the device.
+
+  - id: host/callback
+    summary: Compiled code calls back into Python, or prints
+    why: >
+      A compiled program stops at tf.py_function, tf.print, jax.debug.print or a JAX callback until
+      the host has answered. Calls inside an input pipeline are left to input/slow-stage.
+    severity: auto
+    checker: host/callback
+    needs: [steps]
+    formats: [xspace, tfprof]
+    overview: outside_compilation
+    folds: [host/python-overhead, host/device-idle, host/cpu-fallback]
+    params:
+      moderate: {value: 5%, doc: Least part of the step that is worth a finding.}
+    message: The compiled step waits {time_ns} ({time_share}) for host callbacks, above all {name}.
+    fix:
+      prints: Remove the print or debug callback, or return the value and log it every few steps.
+      jax: Write the function in JAX operators, or return its inputs and call it outside jit. Random numbers then come from a key, and differ.
+      default: Write the function in TensorFlow operators, or return its inputs and call it after the step. TensorFlow draws other random numbers than NumPy.

@@ -8,11 +8,10 @@ rules:
     severity: auto
     checker: launch/small-kernels
     needs: [steps, timeline, device]
-    skips: {lost_kernels: "the profile lacks too many kernels; see profile/incomplete"}
     overview: kernel_launch
     folds: [host/device-idle, host/python-overhead]
     params:
-      min_kernels: {value: 100, doc: Fewest small kernels in a step that find the device idle.}
+      min_kernels: {value: 100, doc: "Fewest small kernels in a step that find the device idle. A tenth as many are at most a warning, if the device waits for launches longer than it works."}
       small_kernel: {value: 10us, doc: A kernel is small if it is shorter than this or than its launch call.}
       max_gap: {value: 1ms, doc: "A longer gap has some other cause, unless short operators run all through it."}
       moderate: {value: 3%, doc: Least part of the step that is worth a finding.}
@@ -119,4 +118,6 @@ rules:
       min_launches: {value: 100, doc: Fewest kernels to judge by.}
       min_blocked: {value: 95%, doc: Least part of them that end before their launch call does.}
     message: Of {launches} launch calls, {blocked_share} return only when their kernel has ended.
-    fix: "Turn off the debugging switch. Errors in kernels then surface at a later call.\n  unset {variable}"
+    fix:
+      amd: "Turn off the debugging switch. Errors in kernels then surface at a later call.\n  unset HIP_LAUNCH_BLOCKING"
+      default: "Turn off the debugging switch. Errors in kernels then surface at a later call.\n  unset CUDA_LAUNCH_BLOCKING"

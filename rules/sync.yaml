@@ -18,7 +18,7 @@ rules:
       host launches again. That idle time is the saving; the wait itself is mostly useful work.
       Reading a tensor that is on the host costs nothing.
     checker: sync/scalar-read
-    message: The host reads a value from the device {often} ({name}), and each time the device runs dry.
+    message: The host reads a value from the device {calls}x a step ({name}), and each time the device goes idle.
     fix:
       vllm: *vllm
       sglang: *sglang
@@ -38,8 +38,8 @@ rules:
       threads, are no fault.
     checker: sync/explicit-wait
     message:
-      in_operator: "{name} waits for the device {often}, and each time the device runs dry."
-      default: The host calls {name} {often}, and each time the device runs dry.
+      in_operator: "{name} waits for the device {calls}x a step, and each time the device goes idle."
+      default: The host calls {name} {calls}x a step, and each time the device goes idle.
     fix:
       vllm: *vllm
       sglang: *sglang
@@ -64,7 +64,7 @@ rules:
       Indexing with a mask, nonzero and unique give a result whose size depends on the data, so the
       host must wait for it. The device then idles until the host launches again.
     checker: sync/data-dependent-shape
-    message: "{name} waits for the size of its result {often}, and each time the device runs dry."
+    message: "{name} waits for the size of its result {calls}x a step, and each time the device goes idle."
     fix:
       tensorflow: |-
         Keep shapes fixed: zero what tf.boolean_mask would drop. The zeros would enter a mean, a max or a softmax, so for a mean, with a mask of the same shape as x:
@@ -81,12 +81,12 @@ rules:
       host launches again. That idle time is the saving; the transfer rules judge the copy itself.
     checker: sync/blocking-copy
     message:
-      upload: The host waits for an upload {often}, and each time the device runs dry.
-      default: The host waits for a download {often}, and each time the device runs dry.
+      to_device: The host waits for a host-to-device copy {calls}x a step, and each time the device goes idle.
+      default: The host waits for a device-to-host copy {calls}x a step, and each time the device goes idle.
     fix:
       vllm: *vllm
       sglang: *sglang
-      upload:
+      to_device:
         pytorch: |-
           Pin batches in the loader, and do not wait for the host-to-device copy. A pinned buffer of your own must not be overwritten until its copy has ended.
             loader = DataLoader(..., pin_memory=True)

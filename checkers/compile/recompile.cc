@@ -3,191 +3,163 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "proflint/sdk.hpp"
 
 namespace proflint::checkers::compile {
+namespace {
 
 using namespace sdk;
 
-namespace {
-
-// What TensorFlow traces outside any call, above all for Dataset.map.
-constexpr std::string_view kUnnamedFunction = "A dataset's function";
-
 struct Compilation {
   Event event;
-  std::string_view function;
+  std::string_view function;  // Empty for a dataset's, or where regions have no numbers.
   int64_t version = 0;
   std::string_view shapes;
+  Event region;  // What it compiled, if it does not say so itself.
+  bool of_dataset = false;
 };
 
-// PyTorch's ranges name no function, but the region that runs next does. A range that follows a
-// forward compilation in its step, such as the backward's, is part of it.
+// Where a compiler's ranges name no function, the region that runs next does. A range that follows
+// such a compilation in its step, such as that of the backward pass, is part of it.
 std::vector<Compilation> Compilations(const Timeline& timeline) {
   const Column function = timeline.Column("function"), version = timeline.Column("version");
   const Column shapes = timeline.Column("shapes");
+  const NameSet of_frame = timeline.Tagged("compiles_frame"),
+                of_dataset = timeline.Tagged("traces_dataset");
   const std::vector<Event> regions =
-      timeline.All(Role::kCompiledCall)
-          .Where([](Event call) { return call.name().starts_with("Torch-Compiled Region"); })
-          .ByStart();
+      timeline.All(Role::kCompiledCall).Where(timeline.Tagged("compiled_frame")).ByStart();
   std::vector<Compilation> all;
   for (const Event event : timeline.All(Role::kCompile).Foreground().Outermost().ByStart()) {
-    const auto add = [&](Event namer, int64_t if_unnumbered) {
-      all.push_back({event, function.Text(namer.id()), version.Int(namer.id(), if_unnumbered),
-                     shapes.Text(namer.id())});
+    const auto add = [&](EventId namer, int64_t if_unnumbered, Event region) {
+      all.push_back({event, function.Text(namer), version.Int(namer, if_unnumbered),
+                     shapes.Text(namer), region});
     };
     const auto next = std::ranges::lower_bound(regions, event.end_ns(), {}, &Event::start_ns);
-    const bool of_frame = Matches(event.name(), {"_compile*", "entire_frame_compile*"});
     if (!function.IsNull(event.id())) {
-      add(event, 0);
-    } else if (event.name() == "tf.function-graph_building") {
-      all.push_back({event, kUnnamedFunction, 1});
-    } else if (of_frame && next != regions.end() && next->step() == event.step()) {
+      add(event.id(), 0, {});
+    } else if (of_dataset(event)) {
+      all.push_back({.event = event, .version = 1, .of_dataset = true});
+    } else if (of_frame(event) && next != regions.end() && next->step() == event.step()) {
       // Old versions number no regions. If some ran in an earlier step, this is likely one again.
-      add(*next, regions.front().step() != event.step() ? 1 : 0);
-    } else if (!regions.empty() && !all.empty() && all.back().event.step() == event.step()) {
-      all.push_back({event, all.back().function, all.back().version});
+      add(next->id(), regions.front().step() != event.step() ? 1 : 0, *next);
+    } else if (!all.empty() && all.back().region && all.back().event.step() == event.step()) {
+      all.push_back({event, all.back().function, all.back().version, {}, all.back().region});
     }
   }
   return all;
 }
 
-// "[8,4]".
-std::string InBrackets(const Shape& shape) {
-  std::string text;
-  for (const int64_t size : shape)
-    text.append(text.empty() ? "" : ",").append(std::to_string(size));
-  return "[" + text + "]";
-}
-
-// The first few shapes of the first argument that differs. Empty if all were alike, and nothing if
-// fewer than two are known.
-std::optional<std::string> ChangedShapes(const std::vector<Compilation>& compilations) {
-  constexpr size_t kMostShown = 4;
-  std::vector<std::vector<Shape>> known;
-  for (const Compilation& each : compilations) {
-    if (!each.shapes.empty()) known.push_back(ParseShapes(each.shapes));
-  }
-  if (known.size() < 2) return std::nullopt;
-  const size_t count = known.front().size();
-  if (std::ranges::any_of(known, [&](const auto& each) { return each.size() != count; }))
-    return std::nullopt;
-  for (size_t place = 0; place < count; ++place) {
-    std::string text = InBrackets(known.front()[place]);
-    size_t shown = 1;
-    for (size_t at = 1; at < known.size() && shown < kMostShown; ++at) {
-      if (known[at][place] == known[at - 1][place]) continue;
-      text += ", " + InBrackets(known[at][place]);
-      ++shown;
-    }
-    if (shown > 1) return text;
-  }
-  return "";
-}
-
 struct Function {
   std::vector<Compilation> compilations;
-  int64_t ns = 0;
-  int64_t repeats = 0;
+  int64_t ns = 0, repeats = 0;
+
+  // A region's name ends in `/VERSION`.
+  std::string_view name() const {
+    const Compilation& last = compilations.back();
+    if (last.region) return last.region.name().substr(0, last.region.name().rfind('/'));
+    return last.of_dataset ? last.event.name() : last.function;
+  }
 };
 
-std::map<std::string_view, Function> Recompiled(const Timeline& timeline) {
-  std::map<std::string_view, Function> functions;
-  const std::vector<Compilation> all = Compilations(timeline);
-  for (const Compilation& each : all) {
-    if (each.version == 0 || !each.event.steady()) continue;
-    // These rightly have several programs, so only the steps that compile more count.
-    const bool many =
-        each.function == kUnnamedFunction || each.event.Inside({Role::kEagerDispatch});
-    if (many && each.event.step() == 0) continue;
-    Function& function = functions[each.function];
-    const Compilation* last =
-        function.compilations.empty() ? nullptr : &function.compilations.back();
-    const bool same_step = last != nullptr && last->event.step() == each.event.step();
-    function.repeats += !same_step || (!many && last->version != each.version);
-    function.ns += each.event.dur_ns();
-    function.compilations.push_back(each);
+// The costliest first.
+std::vector<Function> Recompiled(const Timeline& timeline) {
+  std::map<std::string_view, std::vector<Compilation>> by_function;
+  for (const Compilation& each : Compilations(timeline)) {
+    if (each.event.steady()) by_function[each.function].push_back(each);
   }
-  // Where it goes on like this, the first that the recording shows was hardly the first of all.
-  for (const Compilation& each : all) {
-    const auto found = functions.find(each.function);
-    if (each.version != 0 || !each.event.steady() || found == functions.end()) continue;
-    Function& function = found->second;
-    if (function.repeats < 2 || function.compilations.front().version == 0) continue;
-    ++function.repeats;
-    function.ns += each.event.dur_ns();
-    function.compilations.insert(function.compilations.begin(), each);
+  std::vector<Function> functions;
+  for (const auto& [name, all] : by_function) {
+    Function function;
+    std::vector<Compilation>& again = function.compilations;
+    for (const Compilation& each : all) {
+      // These rightly have several programs, so only the steps that compile more count.
+      const bool many = each.of_dataset || each.event.Inside({Role::kEagerDispatch});
+      if (each.version == 0 || (many && each.event.step() == 0)) continue;
+      const bool new_step = again.empty() || again.back().event.step() != each.event.step();
+      function.repeats += new_step || (!many && again.back().version != each.version);
+      again.push_back(each);
+    }
+    // Where it goes on like this, the first that the recording shows was hardly the first of all.
+    if (function.repeats >= 2 && all[0].version == 0) {
+      ++function.repeats;
+      again.insert(again.begin(), all[0]);
+    }
+    for (const Compilation& each : again) function.ns += each.event.dur_ns();
+    if (!again.empty()) functions.push_back(std::move(function));
   }
+  std::ranges::stable_sort(functions, std::greater(), &Function::ns);
   return functions;
 }
 
-// With no Python tracer, the compiled program still knows the lines that made it.
-Location PlaceOfProgram(Event compilation) {
-  const Timeline& timeline = compilation.timeline();
-  const Event call = compilation.parent();
-  if (!call || call.role() != Role::kCompiledCall) return {};
-  const std::span<const EventId> launched = timeline.LaunchedBy(call.id(), call.DescendantsEnd());
-  const EventSet work(timeline, {launched.begin(), launched.end()});
-  return UserLocation(work | call.Descendants());
+// The first few shapes of the first argument that differs. Empty if all were alike, and nothing if
+// that is unknown.
+std::optional<std::string> ChangedShapes(const Function& function) {
+  std::vector<std::vector<Shape>> known;
+  for (const Compilation& each : function.compilations) {
+    if (each.shapes.empty()) continue;
+    if (known.emplace_back(ParseShapes(each.shapes)).size() != known[0].size()) return std::nullopt;
+  }
+  if (known.size() < 2) return std::nullopt;
+  for (size_t place = 0; place < known[0].size(); ++place) {
+    std::string text = "[" + Spell(known[0][place]) + "]";
+    size_t changes = 0;
+    for (size_t at = 1; at < known.size() && changes < kListed; ++at) {
+      if (known[at][place] == known[at - 1][place]) continue;
+      text += ", [" + Spell(known[at][place]) + "]";
+      ++changes;
+    }
+    if (changes > 0) return text;
+  }
+  return "";
 }
 
 void CheckRecompile(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
   if (!timeline.Has(Role::kCompile)) return;
-  const std::map<std::string_view, Function> functions = Recompiled(timeline);
-  if (functions.empty()) return;
-  std::vector<const Function*> costliest;
-  std::vector<EventId> ids;
-  for (const auto& [name, function] : functions) {
-    costliest.push_back(&function);
-    for (const Compilation& each : function.compilations) ids.push_back(each.event.id());
-  }
-  std::ranges::stable_sort(costliest, std::greater(), &Function::ns);
-  const Function& worst = *costliest.front();
-  const Compilation& last = worst.compilations.back();
-  const bool dynamo = timeline.facts().format == "pytorch";
-  // Dynamo compiles a frame a second time on purpose, to make the sizes that changed dynamic.
-  if (dynamo && std::ranges::all_of(costliest, [](const Function* each) {
-        return each->repeats == 1 && each->compilations.back().version == 1;
-      })) {
-    return;
-  }
-  const auto title = [&](std::string_view function) {
-    if (!dynamo) return std::string(function);
-    return function.empty() ? std::string("A compiled region")
-                            : "Compiled region " + std::string(function);
+  const std::vector<Function> functions = Recompiled(timeline);
+  // A frame is compiled a second time on purpose, to make the sizes that changed dynamic.
+  const auto turns_dynamic = [](const Function& each) {
+    const Compilation& last = each.compilations.back();
+    return last.region && last.version == 1 && each.repeats == 1;
   };
-
+  if (std::ranges::all_of(functions, turns_dynamic)) return;
+  std::vector<EventId> ids;
+  std::vector<Row> rows;
+  for (const Function& function : functions) {
+    for (const Compilation& each : function.compilations) ids.push_back(each.event.id());
+    if (functions.size() == 1 || rows.size() == kListed) continue;
+    rows.push_back({{"name", function.name()},
+                    {"recompiles", function.repeats},
+                    {"time_ns", timeline.PerStep(function.ns)}});
+  }
   const EventSet events(timeline, std::move(ids));
   Finding finding = Describe(events, Exposed(events));
-  if (finding.location.file.empty()) finding.location = PlaceOfProgram(last.event);
   finding.scope.clear();
-  const double repeats = static_cast<double>(std::max(worst.repeats, last.version));
-  if (repeats < run.Number("min_repeats")) finding.most_severity = Severity::kNote;
+  finding.evidence = std::move(rows);
+  const Function& worst = functions[0];
+  const Compilation& last = worst.compilations.back();
+  // With no Python tracer, the compiled program still knows the lines that made it.
+  const Event call = last.event.parent();
+  if (finding.location.file.empty() && call && call.role() == Role::kCompiledCall) {
+    const std::span<const EventId> work = timeline.LaunchedBy(call.id(), call.DescendantsEnd());
+    finding.location =
+        UserLocation(EventSet(timeline, {work.begin(), work.end()}) | call.Descendants());
+  }
   // One step of many may have met new work, such as the first validation, which compiles only once.
   constexpr int kManySteps = 5;
-  if (events.Steps() == 1 && timeline.steady_steps() >= kManySteps && last.version <= worst.repeats)
-    finding.most_severity = Severity::kNote;
-  const std::optional<std::string> shapes = ChangedShapes(worst.compilations);
+  const bool once =
+      events.Steps() == 1 && timeline.steady_steps() >= kManySteps && last.version <= worst.repeats;
+  const double repeats = static_cast<double>(std::max(worst.repeats, last.version));
+  if (once || repeats < run.Number("min_repeats")) finding.most_severity = Severity::kNote;
+  const std::optional<std::string> shapes = ChangedShapes(worst);
   if (shapes) finding.variant = shapes->empty() ? "same_shapes" : "new_shapes";
-  if (!dynamo && timeline.facts().framework == "pytorch") finding.variant = "lazy_tensors";
-  if (last.function == kUnnamedFunction) finding.variant = "datasets";
-  AddValues(finding, {{"name", title(last.function)},
+  if (last.of_dataset) finding.variant = "datasets";
+  AddValues(finding, {{"name", worst.name()},
                       {"recompiles", worst.repeats},
                       {"steps", timeline.steady_steps()},
                       {"each_ns", worst.ns / worst.repeats},
                       {"shapes", shapes}});
-  constexpr size_t kMostShown = 5;
-  finding.evidence.clear();
-  for (const Function* function : costliest) {
-    if (costliest.size() == 1 || finding.evidence.size() == kMostShown) break;
-    finding.evidence.push_back({{"name", title(function->compilations.front().function)},
-                                {"recompiles", function->repeats},
-                                {"time_ns", timeline.PerStep(function->ns)}});
-  }
   run.Report(finding);
 }
 

@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "checkers/host/host.h"
+#include "checkers/host/idle_time.h"
 #include "proflint/sdk.hpp"
 
 namespace proflint::checkers::host {
-
-using namespace sdk;
 
 namespace {
 
@@ -35,7 +33,7 @@ Event StalledCall(const Timeline& timeline, const Timeline::Lane& lane, Interval
   return 2 * Length(still) > Length(pause) ? stalled : Event();
 }
 
-// Not the making of tensors: torch.tensor(list) has slow work of its own.
+// Not the making of a tensor, which may have to walk a long list.
 bool Computes(Event op) {
   using enum Category;
   const Category category = op.category();
@@ -45,13 +43,14 @@ bool Computes(Event op) {
 
 struct Function {
   int64_t calls = 0, stalls = 0, stalled_ns = 0;
-  bool binds_operator = false;  // Such as torch.addmm, which has no slow work of its own.
+  bool binds_operator = false;  // It only calls one, and has no slow work of its own.
 };
 
 using Functions = std::map<int64_t, Function>;
 
 Functions StalledFunctions(const Timeline& timeline, const Intervals& pauses) {
   const Intervals computing = timeline.Steady(Kind::kOp).Foreground().Where(Computes).Time();
+  const NameSet native = timeline.Tagged("native_call");
   Functions by_name;
   for (const Interval pause : pauses) {
     for (const Timeline::Lane& lane : timeline.lanes()) {
@@ -61,8 +60,7 @@ Functions StalledFunctions(const Timeline& timeline, const Intervals& pauses) {
       Function& function = by_name[call.name_code()];
       ++function.stalls;
       function.stalled_ns += Length(pause);
-      function.binds_operator |=
-          call.name().starts_with("<built-in") && computing.Overlap(call.time()) > 0;
+      function.binds_operator |= native(call) && computing.Overlap(call.time()) > 0;
       break;
     }
   }

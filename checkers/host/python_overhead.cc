@@ -3,49 +3,24 @@
 #include <algorithm>
 
 #include "checkers/host/idle_time.h"
-#include "proflint/detail/launches.hpp"
 #include "proflint/detail/profiler_cost.hpp"
 #include "proflint/sdk.hpp"
 
 namespace proflint::checkers::host {
+namespace {
 
 using namespace sdk;
 
-namespace {
-
-int64_t OtherNs(const Table& steps) {
-  const Column steady = steps["steady"], other = steps["other_ns"];
-  int64_t sum = 0;
-  for (size_t row = 0; row < steps.rows(); ++row) sum += steady.Int(row) != 0 ? other.Int(row) : 0;
-  return sum;
-}
-
-// The cause `other`, less the waits and the framework's dispatch that it also holds.
-Intervals OutsideOperators(const Run& run, const Timeline& timeline) {
+// When the host runs an operator, or hands work to another thread or a device.
+Intervals DispatchTime(const Timeline& timeline) {
   using enum Role;
-  Intervals time = TimeOfCause(run, Cause::kOther, JudgedTime(timeline)) & timeline.idle_time();
-  if (timeline.facts().has_device) time = StarvedTime(run, time);
-  return time - timeline.ForegroundTime(
-                    {kSync, kWrapper, kAllocate, kFree, kCompiledCall, kEagerDispatch});
+  return timeline.Steady(Kind::kOp).Foreground().Time() |
+         timeline.ForegroundTime({kCompiledCall, kEagerDispatch, kLaunch, kGraphLaunch});
 }
 
-// Whether the function is there to run operators, as a backward pass is. It cannot be moved.
-bool MostlyRunsOperators(const Timeline& timeline, const FrameTime& function) {
-  const Intervals operators = timeline.Steady(Kind::kOp).Foreground().Time();
-  int64_t running_ns = 0;
-  for (const Timeline::Lane& lane : timeline.lanes()) {
-    for (EventId id = lane.begin; lane.python && id < lane.end; ++id) {
-      if (timeline[id].frame() == function.frame)
-        running_ns += operators.Overlap(timeline[id].time());
-    }
-  }
-  return running_ns > function.self_ns;
-}
-
-// Names the Python functions that run in the claimed time. Gives the one that has much of it, if
+// Names the Python functions that run in `time`. Gives a call of the one that has much of it, if
 // any.
-std::string_view AddFunctions(const Timeline& timeline, const Intervals& time, bool paused,
-                              Finding& finding) {
+Event AddFunctions(const Timeline& timeline, const Intervals& time, bool paused, Finding& finding) {
   const std::vector<FrameTime> frames = PythonTime(timeline, time);
   finding.location = UserLocation(timeline, frames);
   const Column names = timeline.code()["name"];
@@ -54,70 +29,67 @@ std::string_view AddFunctions(const Timeline& timeline, const Intervals& time, b
                                 {"time_ns", timeline.PerStep(frames[at].self_ns)}});
   }
   if (frames.empty() || 3 * frames[0].self_ns <= time.length_ns()) return {};
-  if (!paused && MostlyRunsOperators(timeline, frames[0])) return {};
-  AddValues(finding, {{"function", names.Text(frames[0].frame)},
-                      {"function_ns", timeline.PerStep(frames[0].self_ns)}});
-  return names.Text(frames[0].frame);
-}
-
-// Keras's predict() builds a dataset in each call, and neither that nor its removal is traced.
-bool StartsIteratorInMostSteps(const Timeline& timeline) {
-  const Column function = timeline.Column("function");
-  return timeline.Steady(Role::kEagerDispatch)
-      .Where([&](Event call) { return function.Text(call.id()) == "MakeIterator"; })
-      .InMostSteps();
-}
-
-bool KerasDrivesPyTorch(const Timeline& timeline) {
-  return !timeline.Names({"*keras/src/backend/torch/trainer.py(*"}).empty();
-}
-
-// The next step needs the optimizer's result, so no other thread can take its time away.
-bool MostlyInOptimizer(const Timeline& timeline, const Intervals& time) {
-  const Intervals updating = timeline.ForegroundTime({Role::kOptimizer, Role::kZeroGrad});
-  return 2 * (updating & time).length_ns() > time.length_ns();
+  const auto [frame, self_ns] = frames[0];
+  const EventSet calls = timeline.AllWhere(
+      [&](Event call) { return call.kind() == Kind::kPython && call.frame() == frame; });
+  // A function that is there to run operators, as a backward pass is, cannot be moved.
+  if (!paused && (calls.Time() & DispatchTime(timeline)).length_ns() > self_ns) return {};
+  AddValues(finding, {{"function", names.Text(frame)}, {"function_ns", timeline.PerStep(self_ns)}});
+  return calls[0];
 }
 
 // One function of the user's that runs no operator, such as a simulator's step, and whose many
 // short calls fill much of `time`. True if there is one.
 bool ReportPlainPython(const Run& run, const Intervals& time) {
   const Timeline& timeline = Timeline::Of(run);
-  // Elsewhere a call may return before its operators run.
-  if (timeline.facts().format != "pytorch" || !timeline.repeats()) return false;
-  const Intervals operators = timeline.Steady(Kind::kOp).Foreground().Time();
+  if (!timeline.Has(Kind::kPython) || !timeline.repeats()) return false;
+  const Intervals dispatch = DispatchTime(timeline);
   const Column library = timeline.code()["library"];
   const EventSet calls = timeline.Steady(Kind::kPython).Foreground().Where([&](Event call) {
     return call.frame() != kNone && library.Int(call.frame()) == 0 &&
-           operators.Overlap(call.time()) == 0;
+           dispatch.Overlap(call.time()) == 0;
   });
   const std::vector<Group> functions = GroupByName(calls.Outermost());
   if (functions.empty()) return false;
   const Intervals own = functions[0].events.Time() & time;
-  Saving saving = detail::LessProfilerCost(timeline, AllOf(timeline, own)).Assumed();
-  if (3 * own.length_ns() <= time.length_ns() ||
-      timeline.Share(saving.per_step_ns) < run.Share("moderate")) {
-    return false;
-  }
-  const bool slight = timeline.Share(saving.per_step_ns) < run.Share("high");
-  Finding finding = Describe(functions[0].events, std::move(saving));
+  const Saving saving = detail::LessProfilerCost(timeline, AllOf(timeline, own)).Assumed();
+  const double share = timeline.Share(saving.per_step_ns);
+  if (3 * own.length_ns() <= time.length_ns() || share < run.Share("moderate")) return false;
+  Finding finding = Describe(functions[0].events, saving);
   AddValues(finding, {{"function", functions[0].key}});
   finding.variant = "plain_python";
   finding.evidence.clear();
-  if (slight) finding.most_severity = Severity::kNote;
+  if (share < run.Share("high")) finding.most_severity = Severity::kNote;
   run.Report(finding);
   return true;
 }
 
+// The variant for time that is in pauses, or mostly in one `function`.
+const char* CulpritOf(const Timeline& timeline, const Intervals& time, Event function, bool named) {
+  // The next step needs the optimizer's result, so no other thread can take its time away.
+  const Intervals updating = timeline.ForegroundTime({Role::kOptimizer, Role::kZeroGrad});
+  if (2 * (updating & time).length_ns() > time.length_ns()) return "optimizer";
+  if (function) return timeline.Tagged("awaits_thread")(function) ? "other_thread" : "function";
+  // Neither the building of a dataset nor its removal is traced.
+  if (timeline.Steady(timeline.Tagged("starts_dataset")).Foreground().InMostSteps())
+    return "datasets";
+  return named ? "functions" : "pauses";
+}
+
 void CheckPythonOverhead(const Run& run) {
+  using enum Role;
   const Timeline& timeline = Timeline::Of(run);
   // With neither operators nor stacks, all host time looks alike.
   if (!timeline.Has(Kind::kOp) && !timeline.Has(Kind::kPython)) return;
-  const double least_share = run.Share("moderate");
-  if (timeline.Share(timeline.PerStep(OtherNs(run.View("steps")))) < least_share) return;
-  if (detail::LaunchCounts::Of(run).GapsAreUnreliable()) return run.Skip("lost_kernels");
+  const double least_share = run.Share("moderate"), high_share = run.Share("high");
+  Intervals time = TimeOfCause(run, Cause::kOther, JudgedTime(timeline) & timeline.idle_time());
+  if (timeline.Share(time) < least_share) return;
+  // That cause also holds waits, and the framework's dispatch.
+  if (timeline.facts().has_device) time = StarvedTime(run, time);
+  time = time - timeline.ForegroundTime(
+                    {kSync, kWrapper, kAllocate, kFree, kCompiledCall, kEagerDispatch});
 
   // Pauses can be taken out of the step. Some Python between operators is the price of eager mode.
-  Intervals time = OutsideOperators(run, timeline);
   Intervals pauses = Stretches(time, run.Duration("min_pause"));
   const bool paused = timeline.Share(pauses) >= least_share;
   const bool interrupted = paused && AreInterruptions(timeline, pauses);
@@ -126,32 +98,26 @@ void CheckPythonOverhead(const Run& run) {
   Finding finding = Describe(timeline, detail::LessProfilerCost(timeline, AllOf(timeline, time)));
   const double share = timeline.Share(*finding.saving_ns);
   if (share == 0 || share < least_share) return;
-  if (interrupted) {
-    finding.variant = "interrupted";
-    Bound(timeline, Severity::kNote, finding);
-    return run.Report(finding);
+  const auto report = [&](const char* variant, Severity most) {
+    finding.variant = variant;
+    ReportAtMost(run, most, finding);
+  };
+  if (interrupted) return report("interrupted", Severity::kNote);
+  const Event function = AddFunctions(timeline, time, paused, finding);
+  if (paused && AwaitsWork(timeline, time, high_share)) return report("waits", Severity::kNote);
+  if (paused || function) {
+    return report(CulpritOf(timeline, time, function, !finding.evidence.empty()),
+                  share < high_share ? Severity::kNote : MostFor(timeline, time));
   }
-  const std::string_view function = AddFunctions(timeline, time, paused, finding);
-  if (paused && AwaitsWork(timeline, time, run.Share("high"))) {
-    finding.variant = "waits";
-    Bound(timeline, Severity::kNote, finding);
-  } else if (paused || !function.empty()) {
-    finding.variant = finding.evidence.empty() ? "pauses" : "functions";
-    if (StartsIteratorInMostSteps(timeline)) finding.variant = "datasets";
-    if (!function.empty()) finding.variant = AwaitsThread(function) ? "other_thread" : "function";
-    if (MostlyInOptimizer(timeline, time)) finding.variant = "optimizer";
-    Bound(timeline, share < run.Share("high") ? Severity::kNote : MostFor(timeline, time), finding);
-  } else {
-    // A device that starves between kernels is the launch rules' finding, or host/device-idle's.
-    if (timeline.facts().has_device && timeline.Share(timeline.idle_time()) > 0.5) return;
-    if (share < run.Share("high")) return;
-    // The estimate of the profiler's cost is rough, so a large one leaves doubt.
-    const bool stretched =
-        2 * detail::ProfilerCostNs(timeline, timeline.idle_time()) > time.length_ns();
-    const bool large = share >= run.Share("scattered") && timeline.repeats() && !stretched;
-    finding.most_severity = large ? Severity::kWarning : Severity::kNote;
-    if (KerasDrivesPyTorch(timeline)) finding.variant = "keras_on_pytorch";
-  }
+  // A device that starves between kernels is the launch rules' finding, or host/device-idle's.
+  const bool starves = timeline.facts().has_device && timeline.Share(timeline.idle_time()) > 0.5;
+  if (starves || share < high_share) return;
+  // The estimate of the profiler's cost is rough, so a large one leaves doubt.
+  const bool stretched =
+      2 * detail::ProfilerCostNs(timeline, timeline.idle_time()) > time.length_ns();
+  const bool large = share >= run.Share("scattered") && timeline.repeats() && !stretched;
+  finding.most_severity = large ? Severity::kWarning : Severity::kNote;
+  if (!timeline.Tagged("trainer_compiles").empty()) finding.variant = "trainer";
   run.Report(finding);
 }
 

@@ -7,7 +7,7 @@ compile/recompile:
       - {repeat: 2, every: 100ms, events: [*step]}
       - {name: compile, kind: annotation, role: compile, function: update, version: 1, shapes: "[[9],[4,8]]", start_ns: 1ms, dur_ns: 60ms}
       - {name: compile, kind: annotation, role: compile, function: update, version: 2, shapes: "[[9],[5,8]]", start_ns: 101ms, dur_ns: 60ms}
-    expect: [{severity: error, saving: 60ms, message: "changes: [4,8], [5,8]", fix: Pad}]
+    expect: [{severity: error, saving: 60ms, message: "changes: [4 x 8], [5 x 8]", fix: Pad}]
   - name: only one step of many compiles
     tables: {profile: [{format: xspace, framework: tensorflow}]}
     events:
@@ -20,7 +20,7 @@ compile/recompile:
       - {repeat: 5, every: 100ms, events: [*step]}
       - {name: compile, kind: annotation, role: compile, function: update, version: 1, shapes: "[[4,8]]", start_ns: 1ms, dur_ns: 60ms, repeat: 4, every: 100ms}
       - {name: compile, kind: annotation, role: compile, function: update, version: 2, shapes: "[[5,8]]", start_ns: 401ms, dur_ns: 60ms}
-    expect: [{message: "changes: [4,8], [5,8]"}]
+    expect: [{message: "changes: [4 x 8], [5 x 8]"}]
   - name: each step builds a dataset
     events:
       - repeat: 3
@@ -40,6 +40,12 @@ compile/recompile:
       - {name: _compile (dynamo_timed), kind: annotation, role: compile, start_ns: 101ms, dur_ns: 60ms}
       - {name: Torch-Compiled Region, role: compiled_call, function: "0", version: 1, start_ns: 162ms, dur_ns: 30ms}
     expect: []
+  - name: lazy tensors have a switch of their own
+    tables: {profile: [{format: xspace, framework: pytorch}]}
+    events:
+      - {repeat: 3, every: 100ms, events: [*step,
+          {name: compile, kind: annotation, role: compile, function: sync, version: 1, shapes: "[[4]]", start_ns: 1ms, dur_ns: 60ms}]}
+    expect: [{fix: PT_XLA_DEBUG_LEVEL}]
   - name: torch.compile makes a fourth version
     tables: {profile: [{format: pytorch, framework: pytorch}]}
     events:
@@ -62,6 +68,7 @@ compile/eager-execution:
     events:
       - *step
       - {name: EagerExecute, kind: annotation, role: eager_dispatch, function: MapDataset, start_ns: 0, dur_ns: 1ms, repeat: 50, every: 1ms}
+      - {name: MapDataset, start_ns: 0.1ms, dur_ns: 0.2ms, repeat: 50, every: 1ms}
     expect: []
   - name: a few eager operators beside a compiled step
     events:
@@ -100,18 +107,4 @@ compile/autotune-in-step:
   - name: a search in one step
     params: {min_kernels: 2}
     events: *search
-    expect: []
-
-host/callback:
-  - name: a Python function in each step
-    events:
-      - repeat: 2
-        every: 100ms
-        events: [*step, {name: EagerPyFunc, role: callback, start_ns: 1ms, dur_ns: 10ms}]
-    expect: [{severity: warning, saving: 10ms, message: EagerPyFunc}]
-  - name: another branch computes meanwhile
-    events:
-      - *step
-      - {name: EagerPyFunc, role: callback, start_ns: 1ms, dur_ns: 10ms}
-      - {name: MatMul, track: pool, start_ns: 2ms, dur_ns: 90ms}
     expect: []

@@ -50,7 +50,8 @@ host/python-overhead:
     tables: {profile: [{format: xspace, framework: tensorflow}]}
     events:
       - {repeat: 4, every: 100ms, events: [*step, *brief,
-          {name: EagerExecute, kind: annotation, role: eager_dispatch, function: MakeIterator, start_ns: 80ms, dur_ns: 20ms}]}
+          {name: EagerExecute, kind: annotation, role: eager_dispatch, start_ns: 80ms, dur_ns: 20ms},
+          {name: "MakeIterator::RootDataset", kind: annotation, role: wrapper, start_ns: 81ms, dur_ns: 18ms}]}
     expect: [{saving: 60ms, fix: predict_on_batch}]
   - name: Keras compiles by its own switch
     tables: *pytorch
@@ -157,4 +158,18 @@ host/cpu-fallback:
   - name: the result stays on the host
     tables: *pytorch
     events: [{repeat: 2, every: 100ms, events: [*step, {<<: *kernel, dur_ns: 40ms}, *down, *sort]}]
+    expect: []
+
+host/callback:
+  - name: a Python function in each step
+    events:
+      - repeat: 2
+        every: 100ms
+        events: [*step, {name: EagerPyFunc, role: callback, start_ns: 1ms, dur_ns: 10ms}]
+    expect: [{severity: warning, saving: 10ms, message: EagerPyFunc}]
+  - name: another branch computes meanwhile
+    events:
+      - *step
+      - {name: EagerPyFunc, role: callback, start_ns: 1ms, dur_ns: 10ms}
+      - {name: MatMul, track: pool, start_ns: 2ms, dur_ns: 90ms}
     expect: []

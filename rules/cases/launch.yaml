@@ -18,6 +18,17 @@ launch/small-kernels:
       - {repeat: 2, every: 10ms, events: [*step, {repeat: 101, every: 50us, events: [*kernel]},
           {name: "aten::sort", start_ns: 5.1ms, dur_ns: 4.7ms}, {<<: *kernel, launch_ns: 9.9ms, start_ns: 9.906ms}]}
     expect: [{saving: 4.65ms}]
+  - name: a small model waits for its few kernels longer than they run
+    events: [{<<: *step, repeat: 2, every: 10ms}, {repeat: 80, every: 250us, events: [*kernel]}]
+    expect: [{severity: warning}]
+  - name: a few small kernels beside long ones
+    events:
+      - {repeat: 2, every: 10ms, events: [*step, {repeat: 40, every: 100us, events: [*kernel]},
+          {<<: *kernel, name: gemm, launch_ns: 4ms, start_ns: 4.01ms, dur_ns: 5.9ms}]}
+    expect: []
+  - name: each kernel takes 60 us to reach an idle device
+    events: [{<<: *step, repeat: 2, every: 10ms}, {repeat: 990, every: 20us, events: [{<<: *kernel, start_ns: 65us}]}]
+    expect: [{severity: error}]
   - name: they queue behind a long kernel
     events:
       - {repeat: 2, every: 10ms, events: [*step, {<<: *kernel, dur_ns: 5ms},

@@ -62,7 +62,7 @@
   snippets: [PYTORCH_NO_CUDA_MEMORY_CACHING, PYTORCH_NO_HIP_MEMORY_CACHING]
 
 - needs: An AMD GPU.
-  snippets: [PYTORCH_MIOPEN_SUGGEST_NHWC=1]
+  snippets: [PYTORCH_MIOPEN_SUGGEST_NHWC=1, unset HIP_LAUNCH_BLOCKING]
 
 - needs: torch_xla, which requires its own release of PyTorch, and a TPU.
   snippets:

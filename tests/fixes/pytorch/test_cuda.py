@@ -257,14 +257,14 @@ print(total.item(), torch.cuda.memory_snapshot()[0]["is_expandable"], mode.value
     assert said == f"8.0 True {eager}\n"
 
 
-@pastes(unset="unset *")
+@pastes(unset="unset CUDA_*")
 def test_launches_return_at_once_without_the_switch(unset, tmp_path, monkeypatch):
     (tmp_path / "train.py").write_text("""import torch
 torch.cuda._sleep(1)
 torch.cuda._sleep(1_000_000_000)
 print("done:", torch.cuda.current_stream().query())""")
     monkeypatch.setenv("CUDA_LAUNCH_BLOCKING", "1")
-    said = unset.shell(tmp_path, then="python train.py", variable="CUDA_LAUNCH_BLOCKING")
+    said = unset.shell(tmp_path, then="python train.py")
     assert "done: False" in said
 
 

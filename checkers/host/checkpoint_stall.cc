@@ -1,0 +1,71 @@
+// Checkpoints that are saved on the step's own thread.
+
+#include <cmath>
+
+#include "checkers/host/idle_time.h"
+#include "proflint/sdk.hpp"
+
+namespace proflint::checkers::host {
+namespace {
+
+using namespace sdk;
+
+// One save tells the stall, but not how often it comes.
+void ReportSaves(const Run& run, const EventSet& saves, Intervals stalls, bool guessed) {
+  const int count = saves.Steps();
+  const int64_t stall_ns = stalls.length_ns() / count;
+  if (stall_ns < run.Duration("min_stall")) return;
+  const std::vector<Event> in_order = saves.ByStart();
+  const double spanned = in_order.back().step() - in_order.front().step();
+  const double every = count > 1 ? std::max(spanned / (count - 1), 1.0) : 1;
+  const auto each_step_ns = static_cast<int64_t>(static_cast<double>(stall_ns) / every);
+  Finding finding =
+      Describe(saves, AllOf(saves.timeline(), std::move(stalls)).AtMost(each_step_ns));
+  AddValues(finding, {{"stall_ns", stall_ns}, {"every", std::llround(every)}});
+  finding.variant = count == 1    ? "once"
+                    : guessed     ? "guessed"
+                    : every < 1.5 ? "each_step"
+                                  : "periodic";
+  if (count == 1) finding.saving_ns.reset();
+  if (guessed) {
+    finding.evidence.clear();
+    finding.most_severity = Severity::kWarning;
+  }
+  run.Report(finding);
+}
+
+void CheckCheckpointStall(const Run& run) {
+  const Timeline& timeline = Timeline::Of(run);
+  const EventSet saves = timeline.Steady(Role::kCheckpoint).Foreground().Outermost();
+  // Copying the weights to the host is part of the stall.
+  if (!saves.empty())
+    return ReportSaves(run, saves, saves.Time() & timeline.no_compute_time(), false);
+
+  // With no stacks, a save may leave only an operator for each tensor, and then a silence.
+  constexpr int kFewestTensors = 4;
+  const int64_t min_stall_ns = run.Duration("min_stall");
+  const NameSet takes = timeline.Tagged("takes_state");
+  if (timeline.facts().has_stacks || takes.empty() || !HasSilences(run, min_stall_ns)) return;
+  int tensors = 0;
+  Event next;
+  std::vector<Interval> silences;
+  const EventSet lasts = timeline.Steady(takes).Foreground().Where([&](Event op) {
+    if (op.OutermostOp() != op || op.activity() == Activity::kCompiling) return false;
+    tensors = op == next ? tensors + 1 : 1;
+    next = op.NextSibling();
+    if (tensors < kFewestTensors || (!next && !op.parent())) return false;
+    const Interval silence = {op.end_ns(), next ? next.start_ns() : op.parent().end_ns()};
+    if (Length(silence) >= min_stall_ns) silences.push_back(silence);
+    return Length(silence) >= min_stall_ns;
+  });
+  if (lasts.Steps() < 2) return run.Skip("stacks");
+  ReportSaves(run, lasts, Intervals(std::move(silences)) & timeline.idle_time(), true);
+}
+
+PROFLINT_CHECKER({.name = "host/checkpoint-stall",
+                  .check = CheckCheckpointStall,
+                  .views = PROFLINT_TIMELINE_VIEWS " causes",
+                  .parameters = "min_stall:duration"});
+
+}  // namespace
+}  // namespace proflint::checkers::host
