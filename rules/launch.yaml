@@ -11,7 +11,7 @@ rules:
     overview: kernel_launch
     folds: [host/device-idle, host/python-overhead]
     params:
-      min_kernels: {value: 100, doc: "Fewest small kernels in a step that find the device idle. A tenth as many are at most a warning, if the device waits for launches longer than it works."}
+      min_kernels: {value: 100, doc: "Fewest small kernels in a step that find the device idle. A tenth as many are at most a warning, if the waits for launches are most of the idle time and longer than the device's work."}
       small_kernel: {value: 10us, doc: A kernel is small if it is shorter than this or than its launch call.}
       max_gap: {value: 1ms, doc: "A longer gap has some other cause, unless short operators run all through it."}
       moderate: {value: 3%, doc: Least part of the step that is worth a finding.}

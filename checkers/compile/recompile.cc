@@ -92,6 +92,12 @@ std::vector<Function> Recompiled(const Timeline& timeline) {
   return functions;
 }
 
+std::string InBrackets(const Shape& shape) {
+  std::string text;
+  for (const int64_t size : shape) text += (text.empty() ? "" : ",") + std::to_string(size);
+  return "[" + text + "]";
+}
+
 // The first few shapes of the first argument that differs. Empty if all were alike, and nothing if
 // that is unknown.
 std::optional<std::string> ChangedShapes(const Function& function) {
@@ -102,11 +108,11 @@ std::optional<std::string> ChangedShapes(const Function& function) {
   }
   if (known.size() < 2) return std::nullopt;
   for (size_t place = 0; place < known[0].size(); ++place) {
-    std::string text = "[" + Spell(known[0][place]) + "]";
+    std::string text = InBrackets(known[0][place]);
     size_t changes = 0;
     for (size_t at = 1; at < known.size() && changes < kListed; ++at) {
       if (known[at][place] == known[at - 1][place]) continue;
-      text += ", [" + Spell(known[at][place]) + "]";
+      text += ", " + InBrackets(known[at][place]);
       ++changes;
     }
     if (changes > 0) return text;

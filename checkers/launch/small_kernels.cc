@@ -55,7 +55,8 @@ void CheckSmallKernels(const Run& run) {
   const Intervals waited = (Intervals(std::move(waits)) & timeline.idle_time()) - loading;
   // A small model has few kernels, and can be bound by launching them all the same.
   constexpr double kFewerIfBound = 10;
-  const bool bound = timeline.Share(waited) > 1 - idle_share && 2 * small.size() > kernels.size();
+  const bool bound = timeline.Share(waited) > std::max(1 - idle_share, idle_share / 2) &&
+                     2 * small.size() > kernels.size();
   const double fewest = run.Number("min_kernels");
   if (small.empty() || small.PerStep() < (bound ? fewest / kFewerIfBound : fewest)) return;
   Saving saving = detail::LessProfilerCost(timeline, AllOf(timeline, waited));

@@ -16,6 +16,8 @@ using enum ColumnType;
 
 // With no launcher to tell by, work that follows this soon was already queued.
 constexpr int64_t kLongestQueuedGapNs = 30'000;
+// An idle device may take this long to start a kernel, as where the driver sends them in batches.
+constexpr int64_t kLongestLatencyNs = 250'000;
 constexpr int kDeepestWalk = 256;
 
 struct Gaps {
@@ -46,24 +48,47 @@ std::vector<std::vector<EventId>> WorkByDevice(const Profile& profile) {
   return work;
 }
 
-bool WasQueued(const Events& events, EventId next, Interval gap) {
+// A device's gaps so far.
+class IdleHistory {
+ public:
+  void Add(Interval gap) {
+    ends_ns_.push_back(gap.end_ns);
+    sums_ns_.push_back(sums_ns_.back() + gap.dur_ns());
+  }
+  int64_t IdleSince(int64_t time_ns) const {
+    const size_t first = std::ranges::upper_bound(ends_ns_, time_ns) - ends_ns_.begin();
+    if (first == ends_ns_.size()) return 0;
+    return std::min(ends_ns_[first] - time_ns, sums_ns_[first + 1] - sums_ns_[first]) +
+           sums_ns_.back() - sums_ns_[first + 1];
+  }
+
+ private:
+  std::vector<int64_t> ends_ns_, sums_ns_ = {0};
+};
+
+bool WasQueued(const Events& events, EventId next, Interval gap, const IdleHistory& history) {
   if (next == kNone) return false;
   const EventId launcher = events.launcher[next];
   if (launcher == kNone) return gap.dur_ns() < kLongestQueuedGapNs;
   // A graph's launch call may still run while its first kernels do.
-  const bool replayed = events.role[launcher] == Role::kGraphLaunch;
-  return (replayed ? events.start_ns[launcher] : events.end_ns(launcher)) <= gap.start_ns;
+  if (events.role[launcher] == Role::kGraphLaunch) return events.start_ns[launcher] <= gap.start_ns;
+  const int64_t launched_ns = events.end_ns(launcher), waited_ns = gap.end_ns - launched_ns;
+  if (launched_ns > gap.start_ns) return false;
+  // A short wait in which the device was mostly idle is the launch's latency, and no queue.
+  return waited_ns > kLongestLatencyNs || 2 * history.IdleSince(launched_ns) <= waited_ns;
 }
 
 void AddGapsOf(int32_t device, std::span<const EventId> work, const Views& views, Gaps& gaps) {
   const Events& events = views.profile().events;
   const std::vector<Step>& steps = views.steps().steps;
   size_t first_step = 0;
+  IdleHistory history;
   const auto add = [&](Interval gap, EventId next) {
     while (first_step < steps.size() && steps[first_step].window.end_ns <= gap.start_ns) {
       ++first_step;
     }
-    const bool queued = WasQueued(events, next, gap);
+    if (next != kNone) history.Add(gap);
+    const bool queued = WasQueued(events, next, gap, history);
     for (size_t at = first_step; at < steps.size() && gap.start_ns < gap.end_ns; ++at) {
       const Interval window = steps[at].window;
       if (window.start_ns >= gap.end_ns) break;
@@ -176,7 +201,9 @@ Table BuildGapsView(const Views& views) {
   table.AddLazy(
       {"activity", kText, "Name of the host's operator, call or range that covers half of it."},
       [&views, gaps] { return HostActivities(views, *gaps); });
-  add({"queued", kId, "1 if the next work was already launched, so the host was not late."},
+  add({"queued", kId,
+       "1 if the next work was already in the queue, so the host was not late. Work that starts "
+       "within 250 us of its launch, on a device that was mostly idle meanwhile, was not."},
       Column::Ids(gaps->queued));
   add({"next", kId, "Row of `events`: the device's next work."}, Column::Ids(gaps->next));
   return table;

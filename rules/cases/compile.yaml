@@ -7,7 +7,7 @@ compile/recompile:
       - {repeat: 2, every: 100ms, events: [*step]}
       - {name: compile, kind: annotation, role: compile, function: update, version: 1, shapes: "[[9],[4,8]]", start_ns: 1ms, dur_ns: 60ms}
       - {name: compile, kind: annotation, role: compile, function: update, version: 2, shapes: "[[9],[5,8]]", start_ns: 101ms, dur_ns: 60ms}
-    expect: [{severity: error, saving: 60ms, message: "changes: [4 x 8], [5 x 8]", fix: Pad}]
+    expect: [{severity: error, saving: 60ms, message: "changes: [4,8], [5,8]", fix: Pad}]
   - name: only one step of many compiles
     tables: {profile: [{format: xspace, framework: tensorflow}]}
     events:
@@ -20,7 +20,7 @@ compile/recompile:
       - {repeat: 5, every: 100ms, events: [*step]}
       - {name: compile, kind: annotation, role: compile, function: update, version: 1, shapes: "[[4,8]]", start_ns: 1ms, dur_ns: 60ms, repeat: 4, every: 100ms}
       - {name: compile, kind: annotation, role: compile, function: update, version: 2, shapes: "[[5,8]]", start_ns: 401ms, dur_ns: 60ms}
-    expect: [{message: "changes: [4 x 8], [5 x 8]"}]
+    expect: [{message: "changes: [4,8], [5,8]"}]
   - name: each step builds a dataset
     events:
       - repeat: 3

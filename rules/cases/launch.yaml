@@ -56,7 +56,7 @@ launch/unfused-optimizer:
     expect: []
   - name: TensorFlow updates each variable eagerly
     tables: {profile: [{format: xspace, framework: tensorflow}]}
-    events: [{repeat: 2, every: 10ms, events: [*step, {name: ResourceApplyAdam, eager: 1, start_ns: 0, dur_ns: 100us, repeat: 20, every: 100us}]}]
+    events: [{repeat: 2, every: 10ms, events: [*step, {name: ResourceApplyAdam, role: optimizer, eager: 1, start_ns: 0, dur_ns: 100us, repeat: 20, every: 100us}]}]
     expect: [{saving: 1.4ms, fix: tf.function}]
   - name: the loop is inside a foreach operator
     tables: *pytorch

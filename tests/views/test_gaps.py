@@ -14,7 +14,7 @@ def test_a_gap_has_its_cause_and_the_hosts_activity(proflint):
         trace.op("aten::sort", start + 612, 250)
         trace.kernel("last", start + 900, 50, launch=start + 890)
     rows = proflint.rows(
-        "SELECT g.dur_ns / 1000, cause, activity, queued, e.name FROM gaps g"
+        "SELECT g.dur_ns / 1000, cause, g.activity, queued, e.name FROM gaps g"
         " LEFT JOIN events e ON e.id = next WHERE g.step = 0 ORDER BY g.start_ns",
         proflint.write("trace.json", trace),
     )
@@ -45,3 +45,16 @@ def test_work_on_any_stream_closes_a_gap(proflint):
 def test_a_profile_with_no_device_has_no_gaps(proflint):
     path = proflint.write("trace.json", Trace().step(0, 1000, 1000).op("aten::mm", 1000, 10))
     assert proflint.value("SELECT count(*) FROM gaps", path) == 0
+
+
+def test_a_kernel_that_is_slow_to_reach_an_idle_device_was_not_queued(proflint):
+    def queued(kernel_us, lag_us):
+        trace = Trace().step(0, 1000, 4000)
+        for at in range(1000, 3000, 20):
+            trace.kernel("add", at + lag_us, kernel_us, launch=at)
+        sql = "SELECT DISTINCT queued FROM gaps WHERE dur_ns < 20000 AND start_ns > 500000"
+        return proflint.value(sql, proflint.write("trace.json", trace))
+
+    assert queued(kernel_us=2, lag_us=60) == 0
+    assert queued(kernel_us=18, lag_us=60) == 1
+    assert queued(kernel_us=2, lag_us=1000) == 1
