@@ -19,8 +19,8 @@ using namespace proflint::sdk;
 static void Check(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
   const Table sql = run.Query(
-      "SELECT exposed_ns, user_function, name = 'range' OR inside(rank, id, 'name', 'range') AS in_range "
-      "FROM events");
+      "SELECT exposed_ns, user_function, "
+      "name = 'range' OR inside(rank, id, 'name', 'range') AS in_range FROM events");
   const NameSet range = timeline.Names({"range"});
   int checked = 0, wrong = 0;
   for (const Event event : timeline.AllWhere([](Event each) { return each.steady(); })) {
