@@ -14,6 +14,13 @@ foreach(source IN LISTS SOURCES)
   list(APPEND families ${family})
   file(SHA256 ${source} digest)
   string(APPEND digests_of_${family} ${digest})
+  # A family may include another's header.
+  file(STRINGS ${source} includes REGEX "^#include \"checkers/")
+  foreach(line IN LISTS includes)
+    string(REGEX REPLACE "^#include \"([^\"]*)\".*" "\\1" header "${line}")
+    file(SHA256 ${CMAKE_CURRENT_LIST_DIR}/../${header} digest)
+    string(APPEND digests_of_${family} ${digest})
+  endforeach()
 endforeach()
 list(REMOVE_DUPLICATES families)
 

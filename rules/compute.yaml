@@ -23,11 +23,14 @@ rules:
         vllm: Attention reads the whole cache. --kv-cache-dtype fp8 halves it; check accuracy.
         sglang: Attention reads the whole cache. --kv-cache-dtype fp8_e4m3 halves it; check accuracy.
         default: Attention grows with the square of the sequence. Remove padding. A shorter context or window also helps, but changes the model, so check accuracy.
-      memory_bound:
+      elementwise: &memory_bound
         vllm: This operator is limited by memory, not arithmetic. Without --enforce-eager, vLLM can fuse it with its neighbours, which changes rounding.
         sglang: This operator is limited by memory, not arithmetic. --enable-torch-compile can fuse it with its neighbours, which changes rounding.
         pytorch: This operator is limited by memory, not arithmetic. torch.compile can fuse it with its neighbours, as in model.compile(). Rounding and random numbers change.
         tensorflow: This operator is limited by memory, not arithmetic. tf.function(step, jit_compile=True) can fuse it with its neighbours, which changes rounding and random numbers.
+      normalization: *memory_bound
+      reduction: *memory_bound
+      softmax: *memory_bound
       default: Run "proflint show op" and "proflint show code" on this profile to see who calls it.
 
   - id: compute/unfused-attention
@@ -35,7 +38,8 @@ rules:
     why: >-
       Written out, attention stores a score for every pair of positions, and passes over all of them
       again to scale, mask, normalise and drop. A fused kernel keeps them on the chip. The rule finds a
-      softmax between two matrix products, and adds up the work on the scores, forward and backward.
+      softmax between two matmuls, built in or made of max, exp and sum, and
+      adds up the work on the scores, forward and backward.
     severity: auto
     most_severity: warning
     checker: compute/unfused-attention
@@ -99,12 +103,16 @@ rules:
       least_calls: {value: 3, doc: "Least conversions in a step, unless they take twice warning_share."}
       removed: {value: 100%, doc: Assumed part of the model's own copies that one layout removes.}
       removed_from_library: {value: 80%, doc: The same for conversions that a library or runtime adds.}
-      conv3d_ops: {value: "aten::conv3d | aten::conv_transpose3d", doc: "Convolutions of five-dimensional tensors, which have a layout of their own."}
+      conv3d_ops: {value: "aten::conv3d | aten::conv_transpose3d", doc: "Convolutions of five-dimensional tensors, which have a layout of their own, besides the names tagged `volume`."}
     message:
       convolution: &converts >-
         Convolutions convert their tensors between NCHW and NHWC {calls} times a step, for {work_ns}
         ({compute_share} of compute). The saving assumes that {assumed_share} of that can go.
-      miopen: *converts
+      opt_in: *converts
+      convolution_3d: &converts_3d >-
+        3D convolutions convert their tensors between NCDHW and NDHWC {calls} times a step, for {work_ns}
+        ({compute_share} of compute). The saving assumes that {assumed_share} of that can go.
+      opt_in_3d: *converts_3d
       resizing: >-
         Upsampling converts its images to NHWC and back, in {calls} copies a step that take {work_ns}
         ({compute_share} of compute).
@@ -112,37 +120,45 @@ rules:
         Copies that only put a tensor in another order ({calls} a step) take {work_ns}, {compute_share} of
         compute. The saving assumes that {assumed_share} of that can go.
     fix:
-      miopen:
+      opt_in:
         pytorch: |-
           Set PYTORCH_MIOPEN_SUGGEST_NHWC=1, and keep images channels-last throughout (for Conv3d, channels_last_3d). Rounding changes, and .view() may raise where .reshape() works.
             model = model.to(memory_format=torch.channels_last)
             x = x.to(memory_format=torch.channels_last)
         default: Keep images channels-last (NHWC) throughout, which is the layout of MIOpen's fast kernels. Rounding changes.
-      miopen_3d: |-
-        Set PYTORCH_MIOPEN_SUGGEST_NHWC=1, and keep volumes channels-last throughout. Rounding changes, and .view() may raise where .reshape() works.
-          torch.nn.utils.convert_conv3d_weight_memory_format(model, torch.channels_last_3d)
-          x = x.to(memory_format=torch.channels_last_3d)
-      convolution_3d: |-
-        Keep volumes channels-last throughout. Rounding changes, and .view() may raise where .reshape() works.
-          torch.nn.utils.convert_conv3d_weight_memory_format(model, torch.channels_last_3d)
-          x = x.to(memory_format=torch.channels_last_3d)
+      opt_in_3d:
+        pytorch: |-
+          Set PYTORCH_MIOPEN_SUGGEST_NHWC=1, and keep volumes channels-last throughout. Rounding changes, and .view() may raise where .reshape() works.
+            torch.nn.utils.convert_conv3d_weight_memory_format(model, torch.channels_last_3d)
+            x = x.to(memory_format=torch.channels_last_3d)
+        default: &ndhwc >-
+          Keep volumes channels-last (NDHWC) throughout; rounding changes. In PyTorch, convert the 3D convolutions and
+          their input to torch.channels_last_3d.
+      convolution_3d:
+        pytorch: |-
+          Keep volumes channels-last throughout. Rounding changes, and .view() may raise where .reshape() works.
+            torch.nn.utils.convert_conv3d_weight_memory_format(model, torch.channels_last_3d)
+            x = x.to(memory_format=torch.channels_last_3d)
+        tensorflow: &keras_channels_last >-
+          Build the model with data_format="channels_last", transpose its inputs, and move each axis argument
+          that means the channels. Use mixed precision too, whose kernels take that layout, and check accuracy.
+        default: *ndhwc
       convolution:
         pytorch: &channels_last |-
           Keep images channels-last throughout (for Conv3d, channels_last_3d). Rounding changes, and .view() may raise where .reshape() works.
             model = model.to(memory_format=torch.channels_last)
             x = x.to(memory_format=torch.channels_last)
-        tensorflow: >-
-          Build the model with data_format="channels_last", transpose its inputs, and move each axis argument
-          that means the channels. Use mixed precision too, whose kernels take that layout, and check accuracy.
+        tensorflow: *keras_channels_last
         jax: Transpose images to NHWC and kernels to HWIO, and pass dimension_numbers=("NHWC", "HWIO", "NHWC"). Rounding changes.
         onnxruntime: Give CUDAExecutionProvider the option prefer_nhwc=1. Rounding changes.
         default: >-
           Keep images channels-last (NHWC) throughout; rounding changes. In PyTorch, convert the model and its
           input to torch.channels_last, or for Conv3d to torch.channels_last_3d.
       resizing: *channels_last
-      onnx_attention: |-
-        Attention transposes to split and join its heads. Try fusing it, before any quantizing, and compare the outputs, as rounding changes:
-          python -m onnxruntime.transformers.optimizer --input model.onnx --output fused.onnx
+      attention:
+        onnxruntime: |-
+          Attention transposes to split and join its heads. Try fusing it, before any quantizing, and compare the outputs, as rounding changes:
+            python -m onnxruntime.transformers.optimizer --input model.onnx --output fused.onnx
       pytorch: >-
         Let the next layer take the dimensions in the order that they have, as with batch_first=True. Only then
         drop the permute and the .contiguous() after it: a .reshape() without its permute mixes up the values.
@@ -191,10 +207,10 @@ rules:
       default: Fuse each chain into one kernel, with a compiler or a built-in operator. Rounding changes.
 
   - id: compute/unaligned-shapes
-    summary: 16-bit matrix products have sizes that Tensor Cores handle badly
+    summary: bf16 or fp16 matmuls have sizes that Tensor Cores handle badly
     why: >-
-      NVIDIA's fast kernels load rows that are a multiple of 16 bytes long, which is 8 numbers of 16
-      bits. Any other size, such as a vocabulary of 50,257, gets a slower kernel.
+      NVIDIA's fast kernels load rows that are a multiple of 16 bytes long, which is 8 numbers in bf16
+      or fp16. Any other size, such as a vocabulary of 50,257, gets a slower kernel.
     severity: auto
     most_severity: warning
     checker: compute/unaligned-shapes
@@ -202,13 +218,14 @@ rules:
     folds: [compute/below-roofline]
     params:
       least_size: {value: 64, doc: Smaller sizes are not worth padding.}
-      removed: {value: 30%, doc: Assumed part of the products' time that padding removes.}
+      removed: {value: 30%, doc: Assumed part of the matmuls' time that padding removes.}
+      vendor: {value: nvidia, doc: "Whose devices need aligned sizes, as in `devices.vendor`."}
     message:
       unknown_size: >-
-        16-bit matrix products run in kernels for unaligned sizes for {work_ns} a step. The saving
+        bf16 or fp16 matmuls run in kernels for unaligned sizes for {work_ns} a step. The saving
         assumes that padding removes {removed} of that.
       default: >-
-        16-bit matrix products with a size of {size:raw} take {work_ns} a step. The saving assumes
+        bf16 or fp16 matmuls with a size of {size:raw} take {work_ns} a step. The saving assumes
         that padding removes {removed} of that.
     fix:
       unknown_size: >-
@@ -254,7 +271,7 @@ rules:
         pytorch:
           nsys: record under emit_nvtx(record_shapes=True), on a device whose peak rates are known
           default: record with record_shapes=True, on a device whose peak rates are known
-        default: the profile has no float ops, or the device's peak rates are unknown
+        default: the profile counts no FLOPs, or the device's peak rates are unknown
     params:
       share: {value: 5%, doc: Least part of the step in one operator and shape.}
       below: {value: 30%, doc: Part of the peak under which the rule fires.}
@@ -264,8 +281,8 @@ rules:
       {name} on {shapes} takes {work_ns} a step, at {roof_share} of what the device's {bound} allows. The
       saving assumes that {target} can be reached.
     fix:
-      vllm: Raise --max-num-batched-tokens or lower --tensor-parallel-size, so that each matmul is larger.
-      sglang: Raise --chunked-prefill-size or lower --tp-size, so that each matmul is larger.
+      vllm: &vllm_larger Raise --max-num-batched-tokens or lower --tensor-parallel-size, so that each matmul is larger.
+      sglang: &sglang_larger Raise --chunked-prefill-size or lower --tp-size, so that each matmul is larger.
       memory: >-
         Fuse it with its neighbours, or store its operands in bf16 or fp8 and check accuracy. A larger batch uses
         each weight more often, but changes how training converges.
@@ -273,6 +290,13 @@ rules:
         pytorch: |-
           Let cuDNN time its kernels. Rounding may then differ from run to run. Channel counts that are multiples of 8 are faster too, but make another model.
             torch.backends.cudnn.benchmark = True
+      aligned:
+        pytorch: |-
+          Its sizes are aligned already. Check that the GPU is neither shared nor throttled, or let torch.compile choose the kernel, which changes rounding and random numbers:
+            model.compile(mode="max-autotune-no-cudagraphs")
+        vllm: *vllm_larger
+        sglang: *sglang_larger
+        default: Its sizes are aligned already. Check that the device is neither shared nor throttled, or let the compiler tune its kernel, which changes rounding.
       pytorch: |-
         Pad its sizes to multiples of 64 and mask the padding, or let torch.compile choose the kernel, which changes rounding and random numbers:
           model.compile(mode="max-autotune-no-cudagraphs")

@@ -21,7 +21,7 @@ rules:
   - id: graph/data-format
     summary: Convolutions use the layout that is slower on this GPU
     why: >-
-      Tensor Cores want NHWC in 16 bits; GPUs without them want NCHW in float32. TensorFlow's run
+      Tensor Cores want NHWC in fp16; GPUs without them want NCHW in float32. TensorFlow's run
       metadata does not name the GPU, so the rule is silent until `tensor_cores` is set.
     severity: note
     checker: sql

@@ -15,11 +15,12 @@ rules:
       share: {value: 10%, doc: Least part of the run in such operators and their copies.}
       max_partitions: {value: 3, doc: "With more partitions it is a finding, whatever the share."}
       faster: {value: 50%, doc: Assumed part of those operators' time that the delegate would save.}
+      slow_provider: {value: Flex, doc: "The provider that stands for another framework's kernels. Any use of it is a finding."}
     message:
       no_delegate: >-
         No delegate is in use; try XNNPACK. TFLite's slower built-in kernels take {time_share} of the
         inference for {types}.
-      flex: >-
+      slow_provider: >-
         {time_share} of the inference goes to operators that fall back to TensorFlow's kernels (Flex) or
         TFLite's own: {types}. The saving assumes that delegated ones take {faster} less time.
       copies: >-
@@ -36,7 +37,7 @@ rules:
         Time XNNPACK on the CPU, and then the GPU, and add the faster delegate to your app. The GPU computes in fp16 by default, so check accuracy.
           benchmark_model --graph=model.tflite --use_xnnpack=true
           benchmark_model --graph=model.tflite --use_gpu=true
-      flex: |-
+      slow_provider: |-
         Write them with operators that TFLite has. Allowing only those makes the converter name each that it lacks:
           converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
       onnxruntime: |-
@@ -61,6 +62,9 @@ rules:
     params:
       min_places: {value: 3, doc: Least places in the graph that the optimizer would change.}
       fused_faster: {value: 60%, doc: "Assumed part of an activation, or a spelt-out normalisation or GELU, that fusing removes."}
+      spelt_out:
+        value: ReduceMean Sub Pow ReduceMean Add Sqrt Div Mul Add | Div Erf Add Mul Mul
+        doc: "Runs of nodes that the optimizer fuses into one: layer normalisation and GELU, as exporters write them."
     message:
       weights: >-
         {calls} nodes that the optimizer could fuse or remove if the weights were constants take
@@ -106,7 +110,7 @@ rules:
   - id: inference/single-thread
     summary: Heavy operators run on one thread
     why: >-
-      Large convolutions and matrix products split well over cores. The profile does not say how many
+      Large convolutions and matmuls split well over cores. The profile does not say how many
       are free, so there is no saving. With several runs at once, one thread each is right.
     severity: note
     checker: inference/single-thread
@@ -115,6 +119,7 @@ rules:
     params:
       heavy: {value: 1ms, doc: Least time of one call.}
       share: {value: 50%, doc: Least part of the run in such calls.}
+      cpu_delegate: {value: XNNPACK, doc: A delegate that runs on the CPU with the interpreter's threads.}
     message: "Calls of {types} that last over {heavy} take {time_share} of the run, on one thread."
     fix:
       tflite: |-
@@ -123,3 +128,30 @@ rules:
       default: |-
         If cores are free, use them; 0 means all:
           session_options.intra_op_num_threads = 0
+
+  - id: inference/autograd-on
+    summary: Inference records a graph for gradients that nothing computes
+    why: >-
+      Outside no_grad, PyTorch keeps each layer's activations for a backward pass, for as long as the
+      result lives. That costs memory and host time. The rule sees autograd's sequence numbers rise in
+      a profile with no backward pass and no optimizer.
+    severity: auto
+    least_severity: warning
+    checker: inference/autograd-on
+    formats: [pytorch]
+    needs: [steps]
+    folds: [memory/growth]
+    params:
+      min_steps: {value: 2, doc: Fewest steps that record a graph.}
+      min_nodes: {value: 3, doc: Fewest nodes that such a step records.}
+    message:
+      training_mode: "Each step records {nodes} autograd nodes, but no backward pass follows. The model is also in training mode."
+      default: "Each step records {nodes} autograd nodes, but no backward pass follows."
+    fix:
+      training_mode: |-
+        Switch both off. Eval mode changes the results of dropout and batch normalisation:
+          model.eval()
+          with torch.inference_mode(): output = model(batch)
+      default: |-
+        Run the model without recording. If its output later enters a backward pass, use torch.no_grad() instead.
+          with torch.inference_mode(): output = model(batch)

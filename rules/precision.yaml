@@ -4,12 +4,12 @@ x-least-call: &least_call
 
 rules:
   - id: precision/no-mixed-precision
-    summary: Matrix products run in 32 bits on a device that is far faster in 16
+    summary: Matmuls run in float32 on a device that is far faster in bf16 or fp16
     why: >-
-      From Volta on, and on AMD Instinct and TPUs, 16-bit matrix units are several times faster than
-      32-bit arithmetic, and the tensors are half as large. The rule adds up the products and
-      convolutions that run in float32 or TF32. It is silent when the step waits for the host, since
-      faster kernels would then save nothing. The fix changes numerical results.
+      From Volta on, and on AMD Instinct and TPUs, matrix units are several times faster in bf16 or
+      fp16 than in float32, and the tensors are half as large. The rule adds up the matmuls and
+      convolutions that run in float32 or TF32. The fix changes numerical results, so the finding is
+      at most a note while anything but compute bounds the step.
     severity: auto
     most_severity: warning
     checker: precision/no-mixed-precision
@@ -17,14 +17,14 @@ rules:
     overview: precision
     folds: [precision/tf32-off, compute/below-roofline]
     params:
-      share: {value: 20%, doc: Least part of the step in 32-bit products.}
-      narrow: {value: 10%, doc: "With this much of compute in 16 bits or fewer, precision is already mixed."}
-      removed: {value: 50%, doc: Assumed part of a float32 product's time that 16 bits remove.}
-      removed_from_tf32: {value: 30%, doc: "The same for a product in TF32, or on a TPU."}
+      share: {value: 20%, doc: Least part of the step in float32 or TF32 matmuls and convolutions.}
+      narrow: {value: 10%, doc: "With this much of compute in bf16, fp16, fp8 or int8, precision is already mixed."}
+      removed: {value: 50%, doc: Assumed part of a float32 matmul's time that mixed precision removes.}
+      removed_from_tf32: {value: 30%, doc: "The same for a matmul in TF32, or on a TPU."}
       least_call: *least_call
     message: >-
-      Matrix products and convolutions run in 32 bits for {work_ns} a step ({step_share}).
-      16 bits are assumed to remove {assumed_share} of their time{limit}.
+      Matmuls and convolutions run in float32 or TF32 for {work_ns} a step ({step_share}). Mixed precision
+      is assumed to remove {assumed_share} of that, of which only the part that the host waits for is saved.
     fix:
       no_bfloat16:
         vllm: Start vLLM with --dtype float16. Check accuracy.
@@ -59,22 +59,22 @@ rules:
       default: Run matmuls and convolutions in bf16 or fp16, with the framework's mixed precision. Check accuracy.
 
   - id: precision/tf32-off
-    summary: float32 matrix products do not use TF32
+    summary: float32 matmuls do not use TF32
     why: >-
-      From Ampere on, Tensor Cores take float32 tensors and round the inputs of a product to 10 bits
+      From Ampere on, Tensor Cores take float32 tensors and round the inputs of a matmul to 10 bits
       of mantissa. That is one line to turn on, and needs no change to the model. The rule finds
-      products whose kernels use plain float32 arithmetic. The fix changes numerical results.
+      matmuls whose kernels use plain float32 arithmetic. The fix changes numerical results.
     severity: auto
     most_severity: warning
     checker: precision/tf32-off
     needs: [steps, device]
     folds: [compute/below-roofline]
     params:
-      share: {value: 10%, doc: Least part of the step in such products.}
+      share: {value: 10%, doc: Least part of the step in such matmuls.}
       removed: {value: 50%, doc: Assumed part of their time that TF32 removes.}
       least_call: *least_call
     message: >-
-      float32 matrix products run without Tensor Cores for {work_ns} a step ({step_share}).
+      float32 matmuls run without Tensor Cores for {work_ns} a step ({step_share}).
       The saving assumes that TF32 removes {removed} of that.
     fix:
       pytorch: |-
@@ -86,6 +86,34 @@ rules:
       default: >-
         Allow TF32 (in PyTorch, torch.set_float32_matmul_precision("high")), and unset
         NVIDIA_TF32_OVERRIDE. Check accuracy.
+
+  - id: precision/unsupported-type
+    summary: Matmuls run in a type that the device has no Tensor Cores for
+    why: >-
+      T4 and V100 have Tensor Cores for fp16 but not for bf16, so bf16 matmuls run there as plain
+      float32 arithmetic, several times slower. The rule finds matmuls and convolutions in a type that
+      is not among `devices.matrix_precisions`. The fix changes numerical results.
+    severity: auto
+    most_severity: warning
+    checker: precision/unsupported-type
+    needs: [steps, device]
+    folds: [compute/below-roofline]
+    params:
+      share: {value: 10%, doc: Least part of the step in such matmuls and convolutions.}
+      removed: {value: 70%, doc: Assumed part of their time that Tensor Cores remove.}
+      least_call: *least_call
+    message: >-
+      Matmuls and convolutions run in {type} for {work_ns} a step ({step_share}), but {device} has no
+      Tensor Cores for that type. The saving assumes that {better} removes {removed} of that.
+    fix:
+      quantized: Time the model in {better}, which takes twice the memory, and check accuracy.
+      float16:
+        pytorch: |-
+          Use float16 for the weights or in autocast, and check accuracy, as it overflows above 65,504. To train, scale the loss with torch.amp.GradScaler(), or small gradients become zero.
+            with torch.autocast("cuda", dtype=torch.float16):
+                loss = loss_fn(model(x), y)
+        default: Use float16, and check accuracy, as it overflows above 65,504. To train, scale the loss, or small gradients become zero.
+      default: Use {better}, and check accuracy.
 
   - id: precision/float64
     summary: The model computes in float64
@@ -124,7 +152,7 @@ rules:
     summary: Tensors are converted between types over and over
     why: >-
       A cast reads and writes a whole tensor and computes nothing. The rule adds up casts of tensors
-      that the model asks for. It leaves out those that autocast makes for a product's operands, and
+      that the model asks for. It leaves out those that autocast makes for a matmul's operands, and
       those of the input pipeline, the backward pass and the optimizer.
     severity: auto
     most_severity: warning

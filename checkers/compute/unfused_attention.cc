@@ -1,228 +1,179 @@
-// compute/unfused-attention: a softmax between two matrix products.
+#include <map>
+#include <utility>
 
-#include <algorithm>
-#include <optional>
-#include <set>
-#include <vector>
-
-#include "proflint/detail/compute.hpp"
-#include "proflint/sdk.hpp"
+#include "checkers/compute/work.h"
 
 namespace proflint::checkers::compute {
-
-using namespace sdk;
-
 namespace {
 
-// More rows than this between the products are no attention.
-constexpr EventId kMostRowsBetween = 2000;
-// The values may be projected after the scores are made.
-constexpr int kMostProductsPassed = 3;
-
-// The softmax, and the rows of the products before and after it.
+// A softmax, or the exponential of a hand-written one, and the matmuls before and after it.
 struct Site {
-  Event softmax;
-  EventId before = kNone, after = kNone;
+  Event softmax, before, after;
 };
 
-bool IsBackward(Event event) { return event.Inside({Role::kBackward}); }
+bool IsBackward(Event event) { return event.activity() == Activity::kBackward; }
 
-// Looks among operators, or in a profile that has none, among kernels.
-class Finder {
+// Looks among events of one kind: operators, or in a profile that has none, kernels.
+class SiteFinder {
  public:
-  explicit Finder(const Run& run)
-      : compute_(detail::Compute::Of(run)),
-        timeline_(compute_.timeline()),
+  SiteFinder(const Run& run, Kind kind)
+      : compute_(Compute::Of(run)),
         least_length_(run.Number("least_length")),
         least_softmax_ns_(run.Duration("least_softmax")),
-        shapes_(timeline_),
-        products_(timeline_) {}
+        kind_(kind),
+        shapes_(compute_.timeline),
+        layers_(compute_.timeline.Tagged("dense_layer")),
+        batched_(compute_.timeline.Tagged("batched_matmul")),
+        plain_(compute_.timeline.Tagged("plain_matmul")),
+        products_(compute_.timeline.Steady(Category::kMatmul)
+                      .Where([kind, wraps = compute_.timeline.Tagged("wraps_matmul")](Event each) {
+                        return each.kind() == kind && !wraps(each);
+                      })) {}
 
-  std::vector<Site> Find() {
-    const NameSet losses =
-        timeline_.Names({"*log_softmax*", "*LogSoft*", "*LOG_SOFT*", "*Entropy*"});
-    EventSet softmaxes = timeline_.Steady(Category::kSoftmax);
-    const auto is_op = [](Event event) { return event.kind() == Kind::kOp; };
-    kind_ = timeline_.Has(Kind::kOp) && !softmaxes.Where(is_op).empty() ? Kind::kOp : Kind::kKernel;
-    if (timeline_.facts().has_shapes) {
-      const EventSet by_hand = timeline_.SteadyNamed({"aten::exp", "aten::exp_", "Exp"});
-      if (softmaxes.empty() && !by_hand.empty()) kind_ = Kind::kOp;
-      softmaxes = softmaxes | by_hand;
-    }
-    softmaxes = softmaxes.Where([&](Event each) { return each.kind() == kind_ && !losses(each); });
-    if (softmaxes.empty()) return {};
-
-    const NameSet wrappers = timeline_.Names({"aten::matmul", "aten::linear", "aten::einsum"});
-    batched_ =
-        timeline_.Names({"*bmm*", "*Batch*MatMul*", "*Einsum", "BATCH_MATMUL", "Batch Matrix*"});
-    products_ = timeline_.Steady(Category::kMatmul).Where([&](Event product) {
-      return product.kind() == kind_ && !wrappers(product);
-    });
-    std::vector<Site> sites;
-    for (const Event softmax : softmaxes.Outermost()) {
-      const auto site =
-          shapes_.Of(softmax, 0).empty() ? SiteByOrder(softmax) : SiteByShape(softmax);
-      if (site && (sites.empty() || sites.back().after != site->after)) sites.push_back(*site);
-    }
-    return sites;
+  // It has no `after` if this is no attention.
+  Site Around(Event softmax) {
+    const Shape& scores = shapes_.Of(softmax, 0);
+    return scores.empty() ? ByOrder(softmax) : ByShape(softmax, scores);
   }
-
-  // What is done to the scores between the products.
-  void AddWorkOnScores(const Site& site, std::vector<EventId>& ids) {
-    const double scores = Elements(shapes_.Of(site.softmax, 0));
-    for (EventId id = timeline_[site.before].DescendantsEnd(); id < site.after; ++id) {
-      const Event event = timeline_[id];
-      if (event.kind() != kind_ || event.category() == Category::kUnset) continue;
-      if (event.category() == Category::kMatmul) continue;
-      if (scores == 0 || shapes_.Largest(event) == scores) ids.push_back(id);
-    }
-  }
-
-  // A softmax made of exp and sum has no backward operator of its own, only the same shape.
-  void AddBackwardByShape(const Shape& scores, std::vector<EventId>& ids) {
-    for (const Event piece : compute_.pieces()) {
-      const Event op = piece.Op();
-      if (op && op.category() != Category::kMatmul &&
-          std::ranges::count(shapes_.Of(op), scores) > 0 && IsBackward(op)) {
-        ids.push_back(op.id());
-      }
-    }
-  }
-
-  const Shape& ScoresOf(const Site& site) { return shapes_.Of(site.softmax, 0); }
-  bool by_kernels() const { return kind_ == Kind::kKernel; }
 
  private:
-  // The nearest product that passes `test`, looking back (-1) or ahead (1).
-  template <typename Test>
-  EventId Nearest(Event softmax, int direction, int most_passed, Test test) const {
+  // The nearest of `tries` matmuls that passes `test`, looking back (-1) or ahead (1).
+  Event Nearest(Event softmax, int direction, int tries, auto test) const {
+    constexpr EventId kMostRowsBetween = 2000;
     const auto ids = products_.ids();
     auto place = std::ranges::lower_bound(ids, softmax.id()) - ids.begin() - (direction < 0);
-    for (int passed = 0; passed <= most_passed; ++passed, place += direction) {
-      if (place < 0 || place >= std::ssize(ids)) break;
+    for (; tries > 0 && place >= 0 && place < std::ssize(ids); --tries, place += direction) {
       const Event product = products_[place];
       if (product.track() != softmax.track() || product.step() != softmax.step() ||
           std::abs(product.id() - softmax.id()) > kMostRowsBetween ||
           IsBackward(product) != IsBackward(softmax)) {
         break;
       }
-      if (test(product)) return product.id();
+      if (test(product)) return product;
     }
-    return kNone;
+    return {};
   }
 
-  std::optional<Site> SiteByShape(Event softmax) {
-    const Shape& scores = shapes_.Of(softmax, 0);
-    if (scores.size() < 2) return std::nullopt;
+  Site ByShape(Event softmax, const Shape& scores) {
+    constexpr int kTries = 4;  // The values may be projected after the scores are made.
+    if (scores.size() < 2) return {};
     const int64_t queries = scores[scores.size() - 2], keys = scores.back();
-    if (static_cast<double>(std::min(queries, keys)) < least_length_) return std::nullopt;
-    const auto has_operand = [&](Event product, const auto& test) {
-      const Event outer = product.parent();
-      const bool is_layer = outer && outer.name() == "aten::linear";
-      return !is_layer && std::ranges::any_of(shapes_.Of(product), test);
+    if (static_cast<double>(std::min(queries, keys)) < least_length_) return {};
+    const auto with_operand = [&](int direction, auto test) {
+      return Nearest(softmax, direction, kTries, [&](Event product) {
+        return !product.Enclosing(layers_) && std::ranges::any_of(shapes_.Of(product), test);
+      });
     };
-    const EventId before = Nearest(softmax, -1, kMostProductsPassed, [&](Event product) {
-      return has_operand(product,
-                         [&](const Shape& shape) { return std::ranges::count(shape, keys) > 0; });
-    });
-    const EventId after = Nearest(softmax, 1, kMostProductsPassed, [&](Event product) {
-      return has_operand(product,
-                         [&](const Shape& shape) { return Elements(shape) == Elements(scores); });
-    });
-    if (before == kNone || after == kNone) return std::nullopt;
-    return Site{softmax, before, after};
+    const auto has_keys = [&](const Shape& shape) { return std::ranges::count(shape, keys) > 0; };
+    const auto is_scores = [&](const Shape& shape) { return Elements(shape) == Elements(scores); };
+    const Event before = with_operand(-1, has_keys);
+    return {softmax, before, before ? with_operand(1, is_scores) : Event()};
   }
 
-  std::optional<Site> SiteByOrder(Event softmax) const {
-    if (softmax.category() != Category::kSoftmax) return std::nullopt;
+  Site ByOrder(Event softmax) const {
+    using enum Category;
     // Heads that are taken one at a time multiply plain matrices, but outside any layer.
-    const auto in_layer = [](Event outer) { return outer.name() == "aten::linear"; };
     const auto fits = [&](Event product) {
-      return by_kernels() || batched_(product) ||
-             (product.name() == "aten::mm" && !product.Enclosing(in_layer) && !IsBackward(product));
+      return kind_ == Kind::kKernel || batched_(product) ||
+             (plain_(product) && !product.Enclosing(layers_) && !IsBackward(product));
     };
-    const Site site = {softmax, Nearest(softmax, -1, 0, fits), Nearest(softmax, 1, 0, fits)};
-    if (site.before == kNone || site.after == kNone) return std::nullopt;
-    for (EventId id = site.before + 1; id < site.after; ++id) {
-      if (timeline_[id].kind() == kind_ && !FitsBetween(timeline_[id])) return std::nullopt;
+    const Site site = {softmax, Nearest(softmax, -1, 1, fits), Nearest(softmax, 1, 1, fits)};
+    if (!site.before || !site.after) return {};
+    bool takes_max = false, takes_sum = false;
+    for (EventId id = site.before.id() + 1; id < site.after.id(); ++id) {
+      const Category category = compute_.timeline[id].category();
+      if (compute_.timeline[id].kind() != kind_) continue;
+      if (category == kConvolution || category == kNormalization || category == kPooling) return {};
+      // An unknown kernel is a loss or a router; an unknown operator, bookkeeping.
+      if (kind_ == Kind::kKernel && (category == kUnset || category == kGatherScatter)) return {};
+      (id < softmax.id() ? takes_max : takes_sum) |= category == kReduction;
     }
-    const EventSet work = compute_.WorkOf(EventSet(timeline_, {softmax.id()}));
-    if (work.TotalNs() < least_softmax_ns_) return std::nullopt;
-    return site;
+    if (softmax.category() != kSoftmax && !(takes_max && takes_sum)) return {};
+    const EventSet work = compute_.WorkOf(EventSet(compute_.timeline, {softmax.id()}));
+    return work.TotalNs() < least_softmax_ns_ ? Site() : site;
   }
 
-  bool FitsBetween(Event event) const {
-    switch (event.category()) {
-      case Category::kConvolution:
-      case Category::kNormalization:
-      case Category::kPooling:
-        return false;
-      case Category::kUnset:  // An unknown kernel is a loss or a router; an operator, bookkeeping.
-      case Category::kGatherScatter:
-        return !by_kernels();
-      default:
-        return true;
-    }
-  }
-
-  const detail::Compute& compute_;
-  const Timeline& timeline_;
+  const Compute& compute_;
   double least_length_;
   int64_t least_softmax_ns_;
+  Kind kind_;
   Shapes shapes_;
-  Kind kind_ = Kind::kOp;
+  NameSet layers_, batched_, plain_;
   EventSet products_;
-  NameSet batched_;
 };
 
-const char* VariantOf(const detail::Compute& compute, Event softmax, const EventSet& work) {
-  const auto drops = [](Event event) { return event.name() == "aten::bernoulli_"; };
-  if (!compute.on_device() && !work.WithDescendants().Where(drops).empty()) return "cpu_dropout";
-  const auto is_math = [](Event event) { return event.name().ends_with("attention_math"); };
-  return softmax.Enclosing(is_math) ? "math_path" : "";
+std::vector<Site> FindSites(const Run& run, const Timeline& timeline) {
+  const EventSet whole = timeline.Steady(Category::kSoftmax);
+  const EventSet all = whole | timeline.Steady(timeline.Tagged("exponential"));
+  if (all.empty()) return {};
+  const auto is_op = [](Event event) { return event.kind() == Kind::kOp; };
+  const Kind kind = (whole.empty() ? all : whole).Where(is_op).empty() ? Kind::kKernel : Kind::kOp;
+  const NameSet losses = timeline.Tagged("loss");
+  SiteFinder finder(run, kind);
+  std::vector<Site> sites;
+  for (const Event softmax :
+       all.Where([&](Event each) { return each.kind() == kind && !losses(each); }).Outermost()) {
+    const Site site = finder.Around(softmax);
+    if (site.after && (sites.empty() || sites.back().after != site.after)) sites.push_back(site);
+  }
+  return sites;
 }
 
 void CheckUnfusedAttention(const Run& run) {
-  const detail::Compute& compute = detail::Compute::Of(run);
-  const Timeline& timeline = compute.timeline();
-  Finder finder(run);
-  const std::vector<Site> sites = finder.Find();
-  std::vector<EventId> forward, on_scores;
-  std::set<double> sizes;
-  const Site* largest = nullptr;
+  const Compute& compute = Compute::Of(run);
+  const Timeline& timeline = compute.timeline;
+  const std::vector<Site> sites = FindSites(run, timeline);
+  Shapes shapes(timeline);
+  std::map<double, Event> forward_by_size;
+  size_t calls = 0;
   for (const Site& site : sites) {
     if (IsBackward(site.softmax)) continue;
-    forward.push_back(site.softmax.id());
-    const double size = Elements(finder.ScoresOf(site));
-    if (sizes.empty() || size > *sizes.rbegin()) largest = &site;
-    sizes.insert(size);
+    forward_by_size.try_emplace(Elements(shapes.Of(site.softmax, 0)), site.softmax);
+    ++calls;
   }
+  if (calls == 0) return;
+  const Event largest = forward_by_size.rbegin()->second;
   // Kernels alone cannot tell one attention from a classifier, but a model has several layers.
-  if (largest == nullptr ||
-      (finder.by_kernels() && std::ssize(forward) < 3 * timeline.steady_steps())) {
-    return;
-  }
+  if (largest.on_device() && std::cmp_less(calls, 3 * timeline.steady_steps())) return;
+
+  const auto passes_over = [&](Event event) {
+    return event.kind() == largest.kind() && event.category() != Category::kUnset &&
+           event.category() != Category::kMatmul;
+  };
+  std::vector<EventId> on_scores;
   for (const Site& site : sites) {
-    if (sizes.contains(Elements(finder.ScoresOf(site)))) finder.AddWorkOnScores(site, on_scores);
+    const double size = Elements(shapes.Of(site.softmax, 0));
+    if (!forward_by_size.contains(size)) continue;
+    for (EventId id = site.before.DescendantsEnd(); id < site.after.id(); ++id) {
+      if (passes_over(timeline[id]) && (size == 0 || shapes.Largest(timeline[id]) == size))
+        on_scores.push_back(id);
+    }
   }
-  const Shape& scores = finder.ScoresOf(*largest);
-  if (largest->softmax.category() != Category::kSoftmax)
-    finder.AddBackwardByShape(scores, on_scores);
-  const EventSet work = compute.WorkOf(EventSet(timeline, std::move(on_scores)));
+  EventSet work(timeline, std::move(on_scores));
+  const Shape& scores = shapes.Of(largest, 0);
+  if (largest.category() != Category::kSoftmax && !scores.empty()) {
+    // A hand-written softmax has no backward operator of its own, only the same shape.
+    work = work | timeline.Steady(Activity::kBackward).Where([&](Event op) {
+      return passes_over(op) && std::ranges::count(shapes.Of(op), scores) > 0;
+    });
+  }
+  work = compute.WorkOf(work);
   if (work.empty()) return;
 
-  Finding finding =
-      compute.Faster(work, run.Share("removed"), EventSet(timeline, std::move(forward)));
+  Finding finding = compute.Faster(work, run.Share("removed"), calls);
   AddValues(finding, {{"scores", scores.empty() ? "its scores" : Spell(scores) + " scores"}});
-  finding.variant = VariantOf(compute, largest->softmax, work);
-  // No fused kernel does the same, so the fix changes the model.
-  if (finding.variant == "cpu_dropout") finding.most_severity = Severity::kNote;
   if (timeline.facts().framework == run.Text("no_fused_kernel")) {
     finding.variant = "no_fused_kernel";
     finding.saving_ns.reset();
     finding.claims.clear();
-    finding.most_severity = Severity::kNote;
+  } else if (!compute.on_device &&
+             !work.WithDescendants().Where(timeline.Tagged("dropout_mask")).empty()) {
+    finding.variant = "cpu_dropout";
   }
+  // No fused kernel does the same as these two.
+  if (!finding.variant.empty()) finding.most_severity = Severity::kNote;
+  if (finding.variant.empty() && largest.Enclosing(timeline.Tagged("attention_fallback")))
+    finding.variant = "math_path";
   run.Report(finding);
 }
 

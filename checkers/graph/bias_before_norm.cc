@@ -1,12 +1,8 @@
-#include <set>
+#include <map>
 
-#include "proflint/detail/compute.hpp"
-#include "proflint/sdk.hpp"
+#include "checkers/compute/work.h"
 
 namespace proflint::checkers::graph {
-
-using namespace sdk;
-
 namespace {
 
 // The operators that add needless biases, and those that sum their gradients.
@@ -14,96 +10,71 @@ struct Biases {
   std::vector<EventId> adds, gradients;
 };
 
-// The batch normalisation that comes next, past the module's own count of its batches.
-Event NormAfter(Event convolution, Shapes& shapes) {
-  constexpr int kMostBetween = 3;
-  Event next = convolution.NextSibling();
-  for (int between = 0; next && between < kMostBetween; ++between, next = next.NextSibling()) {
-    if (next.name() == "aten::batch_norm") return next;
-    if (shapes.Largest(next) > 1) break;
-  }
-  return {};
-}
-
-void AddNamed(const EventSet& events, std::string_view name, std::vector<EventId>& found) {
-  for (const Event event : events) {
-    if (event.name() == name) found.push_back(event.id());
-  }
-}
-
 // A backend that adds the bias inside the convolution has no such operators, and nothing to gain.
-Biases InPyTorch(const Timeline& timeline) {
+Biases ByOrder(const Timeline& timeline) {
+  const NameSet norms = timeline.Tagged("batch_norm");
+  if (norms.empty()) return {};
   Biases biases;
-  if (timeline.Names({"aten::batch_norm"}).empty()) return biases;
   Shapes shapes(timeline);
-  std::set<Shape> weights, other_weights;
-  for (const Event convolution :
-       timeline.SteadyNamed({"aten::conv1d", "aten::conv2d", "aten::conv3d"})) {
+  std::map<Shape, bool> is_needed;  // By the shape of the convolution's weight.
+  for (const Event convolution : timeline.Steady(timeline.Tagged("convolution_layer"))) {
     const Shape &weight = shapes.Of(convolution, 1), &bias = shapes.Of(convolution, 2);
     if (bias.size() != 1) continue;
-    const Shape& normalized = shapes.Of(NormAfter(convolution, shapes), 0);
-    const bool needless =
-        normalized.size() == weight.size() && weight.size() > 2 && normalized[1] == bias[0];
-    (needless ? weights : other_weights).insert(weight);
-    if (needless) AddNamed(convolution.Descendants(), "aten::add_", biases.adds);
+    // The module first counts its batches, in a tensor of one number.
+    Event next = convolution.NextSibling();
+    for (int left = 2; left > 0 && next && !norms(next) && shapes.Largest(next) <= 1; --left)
+      next = next.NextSibling();
+    const Shape& input = shapes.Of(next && norms(next) ? next : Event(), 0);
+    const bool needless = input.size() == weight.size() && input.size() > 2 && input[1] == bias[0];
+    is_needed[weight] |= !needless;
+    for (const Event op : convolution.Descendants()) {
+      if (needless && op.category() == Category::kElementwise) biases.adds.push_back(op.id());
+    }
   }
-  if (biases.adds.empty()) return biases;
-  for (const Event backward : timeline.SteadyNamed({"aten::convolution_backward"})) {
-    const Shape& weight = shapes.Of(backward, 2);
-    if (!weights.contains(weight) || other_weights.contains(weight)) continue;
-    AddNamed(backward.Children(), "aten::sum", biases.gradients);
+  for (const Event backward : timeline.Steady(timeline.Tagged("convolution_gradient"))) {
+    if (is_needed.try_emplace(shapes.Of(backward, 2), true).first->second) continue;
+    for (const Event op : backward.Children()) {
+      if (op.category() == Category::kReduction) biases.gradients.push_back(op.id());
+    }
   }
   return biases;
 }
 
-// The names of the BiasAdd nodes whose result only a batch normalisation and its gradient read.
-std::set<std::string_view> NeedlessBiases(const Run& run) {
-  const Table nodes = run.View("nodes"), edges = run.View("edges");
-  const Column op = nodes["op"], source = edges["source"], target = edges["target"];
-  const Column output = edges["output"], name = nodes["name"];
-  std::set<std::string_view> needless, needed;
+Biases ByEdges(const Timeline& timeline, const Table& nodes, const Table& edges) {
+  const Column source = edges["source"], target = edges["target"], output = edges["output"];
+  const Column tags = nodes["tags"], names = nodes["name"], node = timeline.Column("node");
+  // By a bias node's name, whether anything but a normalization and its gradient reads it.
+  std::map<std::string_view, bool> is_needed;
   for (size_t row = 0; row < edges.rows(); ++row) {
-    if (output.IsNull(row) || !op.Text(source.Int(row)).ends_with("BiasAdd")) continue;
-    const bool normalizes =
-        op.Text(target.Int(row)).find("FusedBatchNorm") != std::string_view::npos;
-    (normalizes ? needless : needed).insert(name.Text(source.Int(row)));
+    if (output.IsNull(row) || !HasTag(tags.Text(source.Int(row)), "bias_add")) continue;
+    is_needed[names.Text(source.Int(row))] |= !HasTag(tags.Text(target.Int(row)), "batch_norm");
   }
-  for (const std::string_view each : needed) needless.erase(each);
-  return needless;
-}
-
-Biases InTensorFlow(const Run& run, const Timeline& timeline) {
   Biases biases;
-  if (timeline.Names({"*FusedBatchNormGrad*"}).empty()) return biases;
-  const std::set<std::string_view> needless = NeedlessBiases(run);
-  const Column node = timeline.Column("node"), names = run.View("nodes")["name"];
-  for (const Event op : timeline.SteadyNamed({"*BiasAdd", "BiasAddGrad"})) {
-    if (node.IsNull(op.id())) continue;
-    std::string_view name = names.Text(node.Int(op.id()));
-    const bool gradient = op.name() == "BiasAddGrad";
-    if (gradient) {
-      // It is named "gradients/NAME_grad/BiasAddGrad".
-      constexpr std::string_view kFront = "gradients/";
-      const size_t front = name.find(kFront);
-      if (front == std::string_view::npos) continue;
+  const NameSet adds = timeline.Tagged("bias_add");
+  for (const Event op : timeline.Steady(timeline.Tagged({"bias_add", "bias_gradient"}))) {
+    std::string_view name = node.IsNull(op.id()) ? "" : names.Text(node.Int(op.id()));
+    // The gradient of the node NAME is in the scope "gradients/NAME_grad".
+    constexpr std::string_view kFront = "gradients/";
+    if (const size_t front = name.find(kFront); !adds(op) && front != std::string_view::npos) {
       name.remove_prefix(front + kFront.size());
       name = name.substr(0, name.rfind("_grad/"));
     }
-    if (needless.contains(name)) (gradient ? biases.gradients : biases.adds).push_back(op.id());
+    if (!is_needed.try_emplace(name, true).first->second)
+      (adds(op) ? biases.adds : biases.gradients).push_back(op.id());
   }
   return biases;
 }
 
 void CheckBiasBeforeNorm(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
-  if (!timeline.Has(Role::kBackward)) return;
-  const Biases biases =
-      timeline.facts().framework == "pytorch" ? InPyTorch(timeline) : InTensorFlow(run, timeline);
-  if (biases.adds.empty()) return;
-  const detail::Compute& compute = detail::Compute::Of(run);
-  const EventSet adds(timeline, biases.adds);
-  const EventSet work = compute.WorkOf(adds | EventSet(timeline, biases.gradients));
-  if (!work.empty()) run.Report(compute.Faster(work, 1, adds));
+  if (timeline.facts().workload != Workload::kTraining) return;
+  const Table edges = run.View("edges");
+  const auto [adds, gradients] =
+      edges.rows() > 0 ? ByEdges(timeline, run.View("nodes"), edges) : ByOrder(timeline);
+  if (adds.empty()) return;
+  const Compute& compute = Compute::Of(run);
+  const EventSet work = compute.WorkOf(EventSet(timeline, adds) | EventSet(timeline, gradients));
+  if (!work.empty()) run.Report(compute.Faster(work, 1, adds.size()));
 }
 
 PROFLINT_CHECKER({.name = "graph/bias-before-norm",

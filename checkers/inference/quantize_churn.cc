@@ -1,63 +1,49 @@
 #include <map>
 
-#include "checkers/inference/checks.h"
-#include "proflint/detail/estimates.hpp"
-#include "proflint/sdk.hpp"
+#include "checkers/inference/nodes.h"
 
 namespace proflint::checkers::inference {
-
-using namespace sdk;
-
 namespace {
 
-// Each step's first quantization and last dequantization are the model's own ends.
-EventSet ModelEnds(const EventSet& quantize, const EventSet& dequantize) {
-  const Column calls = quantize.timeline().Column("calls");
-  std::map<int32_t, Event> first, last;
-  for (const Event node : quantize) first.try_emplace(node.step(), node);
-  for (const Event node : dequantize) last[node.step()] = node;
-  std::vector<EventId> ends;
-  for (const auto* by_step : {&first, &last}) {
-    for (const auto& [step, node] : *by_step) {
-      if (calls.Int(node.id(), 1) == 1) ends.push_back(node.id());
-    }
+// Less each step's first or last conversion, which is the model's own end.
+EventSet WithoutEnd(const EventSet& conversions, bool last) {
+  const Column calls = conversions.timeline().Column("calls");
+  std::map<int32_t, Event> ends;
+  for (const Event node : conversions) {
+    if (last || !ends.contains(node.step())) ends[node.step()] = node;
   }
-  return EventSet(quantize.timeline(), std::move(ends));
+  return conversions.Where(
+      [&](Event node) { return node != ends[node.step()] || calls.Int(node.id(), 1) != 1; });
 }
 
-// What runs in float: the nodes between a dequantization and the next quantization.
+// The nodes between a dequantization and the next quantization.
 EventSet FloatNodes(const EventSet& nodes, const NameSet& quantizes, const NameSet& dequantizes) {
-  std::vector<EventId> found, since;
-  bool in_float = false;
+  std::vector<EventId> found;
+  size_t closed = 0;     // So many of them have met their quantization.
+  int32_t step = kNone;  // That of the dequantization which is open.
   for (const Event node : nodes) {
-    if (quantizes(node)) found.insert(found.end(), since.begin(), since.end());
-    if (quantizes(node) ||
-        (!since.empty() && nodes.timeline()[since.back()].step() != node.step())) {
-      since.clear();
-      in_float = false;
+    if (quantizes(node) && node.step() == step) closed = found.size();
+    if (quantizes(node) || node.step() != step) {
+      found.resize(closed);
+      step = kNone;
     }
-    if (dequantizes(node)) {
-      in_float = true;
-    } else if (in_float) {
-      since.push_back(node.id());
-    }
+    if (dequantizes(node)) step = node.step();
+    if (!dequantizes(node) && step != kNone) found.push_back(node.id());
   }
+  found.resize(closed);
   return EventSet(nodes.timeline(), std::move(found));
 }
 
 void CheckQuantizeChurn(const Run& run) {
   const Timeline& timeline = Timeline::Of(run);
-  const NameSet quantizes = timeline.Names({"QuantizeLinear", "QUANTIZE", "Quantize",
-                                            "Convert (NC, F32, QS8)", "Convert (NC, F32, QU8)"});
-  const NameSet dequantizes =
-      timeline.Names({"DequantizeLinear", "DEQUANTIZE", "Dequantize", "Convert (NC, Q*8, F32)"});
+  const NameSet quantizes = timeline.Tagged("quantize"),
+                dequantizes = timeline.Tagged("dequantize");
   if (quantizes.empty() || dequantizes.empty()) return;
   const EventSet nodes = NodeCalls(timeline);
-  const EventSet quantize = nodes.Where(quantizes), dequantize = nodes.Where(dequantizes);
-  const EventSet ends = ModelEnds(quantize, dequantize);
+  const EventSet down = WithoutEnd(nodes.Where(quantizes), false);
+  const EventSet up = WithoutEnd(nodes.Where(dequantizes), true), churn = down | up;
   // Weights are only ever dequantized, and rescaling only quantizes.
-  if ((quantize - ends).empty() || (dequantize - ends).empty()) return;
-  const EventSet churn = (quantize | dequantize) - ends;
+  if (down.empty() || up.empty()) return;
   Saving saving =
       timeline.facts().averaged ? AllOf(timeline, churn.Time()) : detail::Faster(churn, 1);
   if (timeline.Share(saving.per_step_ns) < run.Share("share")) return;
@@ -65,9 +51,8 @@ void CheckQuantizeChurn(const Run& run) {
   Finding finding = Describe(churn, std::move(saving));
   const EventSet in_float = FloatNodes(nodes, quantizes, dequantizes);
   AddValues(finding, {{"types", in_float.empty() ? "other operators" : ListTypes(in_float)}});
-  // The runtime has integer kernels for these, and uses them if it is allowed to.
-  const bool has_integer_kernels = !timeline.Names({"QLinear*", "QGemm"}).empty();
-  if (!has_integer_kernels && !in_float.Where(timeline.Names({"Conv", "MatMul", "Gemm"})).empty()) {
+  if (timeline.Tagged("integer_kernel").empty() &&
+      !in_float.Where(timeline.Tagged("has_integer_kernel")).empty()) {
     finding.variant = "unfused";
   }
   run.Report(finding);

@@ -38,6 +38,21 @@ compute/unfused-attention:
     tables: {profile: [{framework: tensorflow}]}
     events: [*step, *product, *bare_softmax, *rest]
     expect: [{severity: note, saving: null, fix: no fused attention kernel}]
+  - name: max, exp and sum among bare kernels
+    events:
+      - *step
+      - repeat: 3
+        every: 30ms
+        events:
+          - &first {<<: *kernel, dur_ns: 10ms}
+          - &max {<<: *kernel, name: reduce_kernel, category: reduction, start_ns: 11ms, dur_ns: 2ms}
+          - &exp {<<: *kernel, name: "at::native::exp_kernel_cuda", category: elementwise, start_ns: 13ms, dur_ns: 6ms}
+          - &sum {<<: *max, start_ns: 19ms}
+          - &second {<<: *first, start_ns: 21ms}
+    expect: [{saving: 24ms}]
+  - name: an exponential that is no softmax
+    events: [*step, {repeat: 3, every: 30ms, events: [*first, *exp, *sum, *second]}]
+    expect: []
   - name: a softmax between two layers
     events: [*step, {<<: *product, name: "aten::linear"}, {<<: *product, start_ns: 1ms, dur_ns: 18ms}, *bare_softmax, *rest]
     expect: []
@@ -51,7 +66,7 @@ compute/layout-conversion:
     expect: [{severity: warning, saving: 40ms}]
   - name: a transformer has no NCHW to export
     tables: &onnx {profile: [{format: onnxruntime, framework: onnxruntime}]}
-    events: [*step, *copies, &heads {name: Softmax, category: softmax, start_ns: 40ms, dur_ns: 30ms, repeat: 2, every: 30ms}]
+    events: [*step, *copies, &heads {name: Softmax, category: softmax, provider: CPUExecutionProvider, start_ns: 40ms, dur_ns: 30ms, repeat: 2, every: 30ms}]
     expect: [{fix: split and join its heads}]
   - name: a transformer's usual transposes
     tables: *onnx
@@ -84,6 +99,12 @@ compute/layout-conversion:
       - {repeat: 4, every: 25ms, events: [{name: "aten::conv3d", category: convolution, start_ns: 0, dur_ns: 1ms},
           {name: nchwToNhwcKernel, kind: kernel, category: layout, launch_ns: 1us, start_ns: 1ms, dur_ns: 24ms}]}
     expect: [{fix: convert_conv3d_weight_memory_format}]
+  - name: only a kernel's name tells that they are volumes
+    events:
+      - *step
+      - {<<: *kernel, name: nchwToNhwcKernel, category: layout, dur_ns: 20ms, repeat: 3, every: 20ms}
+      - {<<: *kernel, name: "void implicit_convolveNd_sgemm<float, 3>()", start_ns: 61ms, dur_ns: 30ms}
+    expect: [{message: NCDHW, fix: channels_last_3d}]
   - name: one slow call in a single run
     events: [*step, {<<: *copies, dur_ns: 10us, repeat: 4}, {<<: *copies, start_ns: 20ms, dur_ns: 20ms, repeat: 1}, *rest]
     expect: []
@@ -139,6 +160,9 @@ compute/below-roofline:
   - name: a tenth of the peak
     events: [*step, &slow {<<: *kernel, precision: float16, float_ops: 2808000000000}]
     expect: [{saving: 78ms}]
+  - name: sizes that need no padding
+    events: [*step, {<<: *slow, shapes: "[[4096,4096],[4096,4096]]"}]
+    expect: [{fix: aligned already}]
   - name: half of the peak
     events: [*step, {<<: *slow, float_ops: 14040000000000}]
     expect: []

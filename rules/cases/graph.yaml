@@ -11,13 +11,15 @@ graph/unfused-batch-norm:
     tables:
       profile: [{format: tfprof}]
       scope: *scopes
-      nodes: [{op: Mean, scope: 0}, {op: Rsqrt, scope: 1}, {op: Mul, scope: 2, shapes: "[[8,32,32,16],[16]]"}]
+      nodes: [{op: Mean, tags: mean, scope: 0}, {op: Rsqrt, tags: rsqrt, scope: 1},
+              {op: Mul, scope: 2, shapes: "[[8,32,32,16],[16]]"}]
     expect: [{severity: note, scope: batch_normalization, saving: null}]
   - name: after a dense layer, where there is no fused kernel
     tables:
       profile: [{format: tfprof}]
       scope: *scopes
-      nodes: [{op: Mean, scope: 0}, {op: Rsqrt, scope: 1}, {op: Mul, scope: 2, shapes: "[[8,16],[16]]"}]
+      nodes: [{op: Mean, tags: mean, scope: 0}, {op: Rsqrt, tags: rsqrt, scope: 1},
+              {op: Mul, scope: 2, shapes: "[[8,16],[16]]"}]
     expect: []
 
 graph/data-format:

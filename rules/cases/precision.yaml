@@ -11,6 +11,33 @@ precision/no-mixed-precision:
   - name: the step waits for the host
     events: [*step, {<<: *product, precision: float32, dur_ns: 30ms}]
     expect: []
+  - name: the step waits for data, and then for the device
+    events:
+      - *step
+      - {name: next batch, kind: annotation, role: input, start_ns: 0, dur_ns: 60ms}
+      - {<<: *product, precision: float32, launch_ns: 60ms, start_ns: 61ms, dur_ns: 38ms}
+      - {name: wait, kind: runtime, role: sync, start_ns: 61ms, dur_ns: 38ms}
+    expect: [{severity: note}]
+
+precision/unsupported-type:
+  - name: bfloat16 on a T4
+    tables: &t4 {devices: [{name: Tesla T4, matrix_precisions: float16 int8}]}
+    events: [*step, {<<: *product, precision: bfloat16}]
+    expect: [{saving: 63ms, message: Tesla T4, fix: Use float16}]
+  - name: float16 on a T4
+    tables: *t4
+    events: [*step, {<<: *product, precision: float16}]
+    expect: []
+  - name: a device with no Tensor Cores at all
+    tables: {devices: [{name: Tesla P100, matrix_precisions: none}]}
+    events: [*step, {<<: *product, precision: bfloat16}]
+    expect: []
+  - name: weights that an A100 only stores in float8
+    events: [*step, {<<: *product, precision: float8}]
+    expect: []
+  - name: float8 in plain arithmetic
+    events: [*step, {<<: *product, precision: float8, tensor_cores: 0}]
+    expect: [{fix: Time the model in bfloat16}]
 
 precision/tf32-off:
   - name: plain float32 on an A100

@@ -95,7 +95,7 @@ def test_mixed_precision_advice_suits_the_device(proflint, trace, saving_ms, dty
 @pytest.mark.parametrize(
     "trace",
     [
-        products("maxwell_sgemm_128x64_nn", computeMajor=6),
+        products("maxwell_sgemm_128x64_nn", name="NVIDIA TITAN Xp", computeMajor=6),
         products("volta_sgemm_128x64_nn", name="NVIDIA GeForce GTX 1650", computeMajor=7),
         products("new_gemm_kernel"),
     ],
@@ -103,6 +103,31 @@ def test_mixed_precision_advice_suits_the_device(proflint, trace, saving_ms, dty
 def test_old_devices_and_unknown_kernels_get_no_precision_advice(proflint, trace):
     assert findings(proflint, "precision/no-mixed-precision", trace) == []
     assert findings(proflint, "precision/tf32-off", trace) == []
+
+
+BF16_FALLBACK = "void magma_sgemmEx_kernel<float, __nv_bfloat16, __nv_bfloat16>(int)"
+
+
+@pytest.mark.parametrize(
+    ("device", "count"),
+    [
+        ({"name": "Tesla T4", "computeMajor": 7, "computeMinor": 5}, 1),
+        ({"name": "Quadro GV100", "computeMajor": 7}, 1),
+        ({"name": "Tesla P100", "computeMajor": 6}, 0),
+        ({}, 0),
+    ],
+)
+def test_bf16_is_a_fault_only_where_fp16_alone_has_tensor_cores(proflint, device, count):
+    found = findings(proflint, "precision/unsupported-type", products(BF16_FALLBACK, **device))
+    assert ["torch.float16" in each["fix"] for each in found] == [True] * count
+
+
+def test_a_finding_names_the_kernel_and_not_its_wrapper(proflint):
+    name = "cutlass_80_simt_sgemm_128x64_8x5_nn_align1"
+    trace = products(f"void cutlass::Kernel2<{name}>({name}::Params)")
+    [finding] = findings(proflint, "precision/tf32-off", trace)
+    assert name in str(finding)
+    assert "Kernel2" not in str(finding)
 
 
 def test_float64_needs_shapes_on_a_cpu(proflint):

@@ -51,7 +51,7 @@ PROFLINT_DEFINE std::vector<Group> GroupBy(const EventSet& events,
 PROFLINT_DEFINE std::vector<Group> GroupByName(const EventSet& events) {
   return impl::GroupByCode(
       events, [](Event event) { return event.name_code(); },
-      [](Event event) { return std::string(event.name()); });
+      [](Event event) { return std::string(event.short_name()); });
 }
 
 PROFLINT_DEFINE std::vector<Group> GroupByCallSite(const EventSet& events) {
