@@ -21,7 +21,7 @@ void CheckAutogradOn(const Run& run) {
   // The backward pass may be in the part of a file that was lost.
   if (timeline.facts().workload == Workload::kTraining || timeline.facts().cut_off) return;
   const Column sequence = timeline.Column("sequence");
-  const EventSet recorded = timeline.Steady(timeline.Tagged("differentiable")).Where([&](Event op) {
+  const EventSet recorded = timeline.Steady(timeline.Tagged("built_in")).Where([&](Event op) {
     return !op.background() && !sequence.IsNull(op.id());
   });
   // The sequence number goes up with each node that autograd records.

@@ -1,11 +1,7 @@
 # Operators as the rules inference/* see them.
 names:
   # They have a sequence number only while autograd records. A custom function always takes one.
-  - kind: op
-    only: "aten::*"
-    stem: [linear, "*mm", matmul, einsum, "*conv*", "*attention*", "*norm", "*softmax", embedding*, "*pool*",
-           lstm*, gru*, rnn*, add, sub, mul, div, pow, "*elu", silu, sigmoid, tanh, sum, mean, cat]
-    tags: differentiable
+  - {kind: op, match: "aten::*", tags: built_in}
   - {kind: op, match: [aten::dropout, aten::dropout_, aten::feature_dropout, aten::batch_norm], tags: training_flag}
 
   # Control flow, and arithmetic on shapes.
