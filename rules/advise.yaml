@@ -23,7 +23,14 @@ rules:
       Two fixed tips. Like tfprof, it knows only the first version of FusedBatchNorm, and prefers NCHW
       on every GPU.
     severity: note
-    checker: advise/operation
+    checker: sql
+    query: |
+      SELECT 1 AS report, 'batch_norm' AS subject, 'batch_norm' AS variant
+      WHERE EXISTS (SELECT 1 FROM nodes WHERE instr(name, 'BatchNorm'))
+        AND NOT EXISTS (SELECT 1 FROM nodes WHERE op = 'FusedBatchNorm')
+      UNION ALL
+      SELECT 2, 'data_format', NULL
+      WHERE EXISTS (SELECT 1 FROM nodes WHERE data_format = 'NHWC' AND instr(device, 'gpu'))
     advice_key: OperationChecker
     message:
       batch_norm: A node is named BatchNorm, and none is a FusedBatchNorm, which may be faster.

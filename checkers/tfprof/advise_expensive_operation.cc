@@ -1,12 +1,9 @@
-#include "checkers/tfprof/advise.h"
-
 #include <algorithm>
-#include <array>
-#include <cstdio>
 #include <string>
 #include <vector>
 
-#include "proflint/sdk.hpp"
+#include "checkers/tfprof/decimals.h"
+#include "proflint/plugin.hpp"
 
 namespace proflint::checkers::tfprof {
 
@@ -125,38 +122,11 @@ void ListFrames(const Run& run) {
   list(list, fork, 0);
 }
 
-}  // namespace
-
-std::string TwoDecimals(double number) {
-  std::array<char, 32> text{};
-  std::snprintf(text.data(), text.size(), "%.2f", number);
-  return text.data();
-}
-
-void AdviseOnOperations(const Run& run) {
-  const Table nodes = run.View("nodes");
-  const Column name = nodes["name"], op = nodes["op"], device = nodes["device"];
-  const Column format = nodes["data_format"];
-  bool normalizes = false, fuses = false, channels_last = false;
-  for (size_t row = 0; row < nodes.rows(); ++row) {
-    normalizes |= name.Text(row).find("BatchNorm") != std::string_view::npos;
-    fuses |= op.Text(row) == "FusedBatchNorm";
-    channels_last |=
-        format.Text(row) == "NHWC" && device.Text(row).find("gpu") != std::string_view::npos;
-  }
-  if (normalizes && !fuses) {
-    run.Report({.values = {{"report", 1}}, .subject = "batch_norm", .variant = "batch_norm"});
-  }
-  if (channels_last) run.Report({.values = {{"report", 2}}, .subject = "data_format"});
-}
-
 void AdviseOnExpensiveOperations(const Run& run) {
   ListOperatorTypes(run);
   ListScopes(run);
   ListFrames(run);
 }
-
-PROFLINT_CHECKER({.name = "advise/operation", .check = AdviseOnOperations, .views = "nodes"});
 
 PROFLINT_CHECKER({.name = "advise/expensive-operation",
                   .check = AdviseOnExpensiveOperations,
@@ -164,4 +134,5 @@ PROFLINT_CHECKER({.name = "advise/expensive-operation",
                   .parameters = "top:number min_scope_time:duration min_frame_time:duration",
                   .values = "place name cpu accelerator total percent indent"});
 
+}  // namespace
 }  // namespace proflint::checkers::tfprof

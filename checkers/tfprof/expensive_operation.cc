@@ -1,12 +1,9 @@
-// tfprof's summaries of a run.
-
 #include <algorithm>
 #include <numeric>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "checkers/tfprof/advise.h"
 #include "proflint/sdk.hpp"
 
 namespace proflint::checkers::tfprof {
@@ -14,27 +11,6 @@ namespace proflint::checkers::tfprof {
 using namespace sdk;
 
 namespace {
-
-// One finding for each accelerator. `proflint tfprof` gives each its own span, as tfprof measures
-// it.
-void CheckUtilization(const Run& run) {
-  const Table devices = run.View("devices"), profile = run.View("profile");
-  const int64_t steady_ns =
-      profile.rows() == 0 ? 0 : profile["steady_step_ns"].Int(0) * profile["steady_steps"].Int(0);
-  for (size_t row = 0; row < devices.rows(); ++row) {
-    const int64_t span_ns = devices["span_ns"].Int(row, steady_ns);
-    if (span_ns <= 0 || devices["events"].Int(row, 1) == 0) continue;
-    const double busy = devices["busy_ns"].Real(row) / static_cast<double>(span_ns);
-    std::string name(devices["name"].Text(row));
-    if (name.empty()) name = "GPU " + std::to_string(devices["number"].Int(row));
-    run.Report({.values = {{"device", name},
-                           {"busy_share", busy},
-                           {"ratio", TwoDecimals(busy)},
-                           {"report", row}},
-                .subject = name,
-                .variant = busy < run.Share("low") ? "low" : ""});
-  }
-}
 
 // By row, the time in steady steps: the device's if there is one, since the host then only
 // launches.
@@ -97,12 +73,6 @@ void CheckExpensiveOperations(const Run& run) {
   if (timeline.facts().device_time_unknown) finding.variant = "launches";
   run.Report(finding);
 }
-
-PROFLINT_CHECKER({.name = "tfprof/accelerator-utilization",
-                  .check = CheckUtilization,
-                  .views = "profile devices",
-                  .parameters = "low:percent",
-                  .values = "device busy_share ratio"});
 
 PROFLINT_CHECKER({.name = "tfprof/expensive-operation",
                   .check = CheckExpensiveOperations,
