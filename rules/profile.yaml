@@ -58,19 +58,32 @@ rules:
   - id: profile/incomplete
     summary: Part of the recording is missing
     why: >-
-      A device looks idle where its kernels were not recorded. Time after its events stop never counts
-      as idle, and when many kernels are missing, the rules on idle time are skipped. Launches at the
-      end of the recording may well lack their kernels.
+      A device looks idle where its kernels were not recorded. That time never counts as idle, and the
+      verdict is taken from the steps that have their kernels. Launches at the end of the recording
+      may well lack theirs.
     severity: warning
     informational: true
-    checker: profile/incomplete
+    checker: sql
     params:
-      max_lost: {value: 5%, doc: "Largest part of the launches that may lack a kernel, or follow it."}
+      max_lost: {value: 5%, doc: "Largest part of the launches that may lack a kernel, and of the steps' time that may follow the last one."}
+    query: |
+      WITH whole AS (SELECT sum(launches) AS launches, sum(dur_ns) AS dur_ns, max(start_ns + dur_ns) AS end_ns FROM steps),
+      faults AS (
+        SELECT iif(cut_off, 'cut_off', 'untraced') AS variant, events, NULL AS missing_ns, NULL AS lost, NULL AS lost_share
+        FROM profile WHERE cut_off OR device_time_unknown
+        UNION ALL
+        SELECT 'stops_early', NULL, end_ns - start_ns, NULL, NULL
+        FROM lost_kernels, whole WHERE at_end AND end_ns - start_ns > :max_lost * whole.dur_ns
+        UNION ALL
+        SELECT 'lost', NULL, NULL, sum(run.launches), min(1, 1.0 * sum(run.launches) / whole.launches)
+        FROM lost_kernels AS run, whole
+        WHERE NOT at_end AND start_ns < end_ns AND start_ns + run.dur_ns >= (SELECT min(start_ns) FROM steps)
+        HAVING sum(run.launches) > :max_lost * whole.launches OR sum(run.dur_ns) > :max_lost * whole.dur_ns)
+      SELECT *, variant AS subject FROM faults
     message:
       cut_off: The profile is cut off. Only the {events} events before the cut were read.
       untraced: An accelerator ran, but its work was not recorded. Host times may be mere waiting.
       stops_early: The device's events stop {missing_ns} before the last step ends, though the host goes on launching.
-      clocks: "{early} kernels start before their launch, so the clocks of host and device disagree. Short gaps are unreliable."
       default: "{lost} launches ({lost_share}) have no kernel in the profile."
     fix:
       cut_off: Record fewer steps, and let the job finish writing the file.
@@ -81,7 +94,6 @@ rules:
           default: Record with activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA], and check that CUPTI loads.
         onnxruntime: Record with Nsight Systems, or with a build of ONNX Runtime made with --enable_cuda_profiling.
         default: Turn on device tracing, and check that the job can load CUPTI.
-      clocks: Record again with a newer driver or profiler.
       default: Record fewer steps, so that the profiler's buffer holds them all.
 
   - id: profile/missing-ranks

@@ -52,14 +52,14 @@ Bound JudgeSteps(const Table& steps) {
   const Column &steady = steps["steady"], &device = steps["device_compute_ns"];
   bool has_steady = false;
   for (size_t row = 0; row < steps.rows(); ++row) {
-    // Without the device's events, the host's causes may be mere waiting.
-    if (device.IsNull(row)) return {};
     has_steady |= steady.Int(row) == 1;
   }
   const auto total = [&](const std::string& name) {
     const Column& column = steps[name];
     double sum = 0;
     for (size_t row = 0; row < steps.rows(); ++row) {
+      // Without the device's events, the host's causes may be mere waiting.
+      if (device.IsNull(row)) continue;
       if (!has_steady || steady.Int(row) == 1) sum += static_cast<double>(column.Int(row));
     }
     return sum;

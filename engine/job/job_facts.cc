@@ -20,11 +20,28 @@ std::optional<double> MeanOver(const Table& steps, const std::string& column, bo
   return values.empty() ? std::nullopt : std::optional(Mean(values));
 }
 
+// Steps that lack their kernels are taken to be like the others, if there are others.
 std::vector<CauseTime> Breakdown(const Table& steps, bool only_steady) {
+  const Column &device = steps["device_compute_ns"], &steady = steps["steady"];
+  std::vector<size_t> rows;
+  for (size_t row = 0; row < steps.rows(); ++row) {
+    if (!only_steady || steady.Int(row) == 1) rows.push_back(row);
+  }
+  const auto mean = [&](const std::string& name) {
+    const Column& cells = steps[name];
+    double sum = 0;
+    for (const size_t row : rows) sum += static_cast<double>(cells.Int(row));
+    return sum / static_cast<double>(rows.size());
+  };
+  if (rows.empty()) return {};
+  const double step_ns = mean("dur_ns");
+  const auto untraced = [&](size_t row) { return device.IsNull(row); };
+  if (!std::ranges::all_of(rows, untraced)) std::erase_if(rows, untraced);
+  const double traced_ns = mean("dur_ns"), scale = traced_ns > 0 ? step_ns / traced_ns : 1;
   std::vector<CauseTime> causes;
   for (const PooledString& name : CauseNames().subspan(1)) {
     const std::string cause(name.data, name.size);
-    if (const auto ns = MeanOver(steps, cause + "_ns", only_steady)) causes.push_back({cause, *ns});
+    causes.push_back({cause, scale * mean(cause + "_ns")});
   }
   return causes;
 }

@@ -91,9 +91,16 @@ std::string Headline(const Report& report) {
 
 std::string Verdict(const Report& report) {
   const JobFacts& job = report.job;
-  if (JudgedCauses(job).empty()) return "Nothing was timed, so only the model itself was checked.";
+  if (JudgedCauses(job).empty()) {
+    return job.steps > 0
+               ? "No verdict: the steps have no length, so the profile's times are damaged."
+               : "Nothing was timed, so only the model itself was checked.";
+  }
   if (AnyRankSays(report, "device_time_unknown")) {
     return "No verdict: an accelerator ran, but its work was not traced.";
+  }
+  if (job.bound.bottleneck == Bottleneck::kUnset && AnyRankSays(report, "has_device")) {
+    return "No verdict: too many of the steps' kernels are missing from the profile.";
   }
   const bool whole = IsOneWholeStep(report);
   const std::string text =

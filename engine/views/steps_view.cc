@@ -1,5 +1,6 @@
 #include <array>
 
+#include "engine/analysis/lost_work.h"
 #include "engine/analysis/step_finder.h"
 #include "engine/analysis/step_plan.h"
 #include "engine/views/event_facts.h"
@@ -80,7 +81,8 @@ Table BuildStepsView(const Views& views) {
       {"host_start_ns", kInt, "Start of its marker on the host."},
       {"host_dur_ns", kInt, "Length on the host."},
       {"track", kId, "The thread that drives it."},
-      {"device_compute_ns", kInt, "A compute kernel runs."},
+      {"device_compute_ns", kInt,
+       "A compute kernel runs. NULL if kernels are missing for over a tenth of the step."},
       {"collective_ns", kInt, "Communication with other ranks that no compute hides."},
       {"device_copy_ns", kInt, "Uploads, fills and copies on the device that no kernel hides."},
       {"input_ns", kInt, "Waiting for data."},
@@ -99,11 +101,14 @@ Table BuildStepsView(const Views& views) {
        "What it does beyond the usual step: `optimizer` with gradient accumulation, `evaluation`, "
        "or `work` for a tenth more operators and kernels."},
   });
+  const Intervals untraced = UntracedTime(views.profile());
   for (size_t at = 0; at < steps.size(); ++at) {
     using enum Cause;
     const Step& step = steps[at];
     const StepTotals& total = totals[at];
-    const bool unknown = views.profile().device_time_unknown && total[kDeviceCompute] == 0;
+    const bool unknown = (views.profile().device_time_unknown && total[kDeviceCompute] == 0) ||
+                         static_cast<double>(Overlap(untraced, step.window)) >
+                             kMostUntracedShare * static_cast<double>(step.window.dur_ns());
     // clang-format off
     table.AddRow({at, step.name, step.phase, step.steady, step.warmup,
                   step.window.start_ns, step.window.dur_ns(),

@@ -39,6 +39,13 @@ profile/incomplete:
       - {repeat: 15, every: 1ms, events: [*kernel]}
       - &launches {name: cudaLaunchKernel, kind: runtime, role: launch, start_ns: 15.1ms, dur_ns: 5us, repeat: 15, every: 1ms}
     expect: [{severity: warning, subject: stops_early}]
+  - name: kernels are missing in the middle
+    events:
+      - {<<: *step, repeat: 40, every: 1ms}
+      - {repeat: 15, every: 1ms, events: [*kernel]}
+      - *launches
+      - {repeat: 10, every: 1ms, events: [{<<: *kernel, launch_ns: 30ms, start_ns: 30.01ms}]}
+    expect: [{subject: lost, values: {lost: 15}}]
   - name: only the last launch has no kernel
     events: [{<<: *step, repeat: 16, every: 1ms}, {repeat: 15, every: 1ms, events: [*kernel]}, {<<: *launches, repeat: 1}]
     expect: []

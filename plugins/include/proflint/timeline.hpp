@@ -17,7 +17,7 @@ namespace proflint::sdk {
 
 // The views that a checker must declare to use a Timeline: `.views = PROFLINT_TIMELINE_VIEWS`, or
 // `.views = PROFLINT_TIMELINE_VIEWS " devices"`.
-#define PROFLINT_TIMELINE_VIEWS "profile steps events tracks scope code"
+#define PROFLINT_TIMELINE_VIEWS "profile steps events tracks scope code lost_kernels"
 
 // The row of the `profile` view.
 struct Facts {
@@ -170,6 +170,7 @@ class Timeline {
   int steady_steps_ = 0;
   int64_t steady_ns_ = 0;
   Intervals steady_time_, profiler_time_;
+  std::vector<Interval> untraced_time_;
 
   Cells<int64_t> start_, dur_, self_;
   Cells<int32_t> name_, parent_, launcher_, step_, track_, scope_, frame_;

@@ -4,7 +4,6 @@
 #include <mutex>
 #include <optional>
 
-#include "proflint/detail/launches.hpp"
 #include "proflint/impl/merge_runs.hpp"
 #include "proflint/timeline.hpp"
 
@@ -98,6 +97,11 @@ PROFLINT_DEFINE Timeline::Timeline(const Run& run)
       facts_(impl::ReadFacts(run.View("profile"))),
       lazy_(std::make_unique<Lazy>()) {
   ReadSteps(run.View("steps"));
+  const Table lost = run.View("lost_kernels");
+  const sdk::Column lost_from = lost["start_ns"], lost_for = lost["dur_ns"];
+  for (size_t row = 0; row < lost.rows(); ++row) {
+    untraced_time_.push_back({lost_from.Int(row), lost_from.Int(row) + lost_for.Int(row)});
+  }
   const Table tracks = run.View("tracks");
   const sdk::Column background = tracks["background"];
   for (size_t row = 0; row < tracks.rows(); ++row) {
@@ -276,7 +280,7 @@ PROFLINT_DEFINE const Column& Timeline::ShortNames() const {
 
 PROFLINT_DEFINE void Timeline::FindIdleTime() const {
   std::call_once(lazy_->idle_once, [&] {
-    std::vector<Interval> compute, other;
+    std::vector<Interval> compute = untraced_time_, other;
     for (const Lane& lane : lanes_) {
       if (!lane.device) continue;
       for (EventId id = lane.begin; id < lane.end; ++id) {
@@ -285,8 +289,6 @@ PROFLINT_DEFINE void Timeline::FindIdleTime() const {
         (IsCompute(work.kind(), work.role()) ? compute : other).push_back(work.time());
       }
     }
-    other.push_back(detail::UntracedTime(*this));
-    compute.push_back(other.back());
     lazy_->no_compute = steady_time_ - Intervals(std::move(compute));
     lazy_->idle = lazy_->no_compute - Intervals(std::move(other));
   });

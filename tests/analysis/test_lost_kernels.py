@@ -1,0 +1,39 @@
+import pytest
+from support.trace import steps
+
+
+def losing(lost):
+    """Eight steps of 10 ms, in which the GPU is busy with ten kernels."""
+
+    def fill(trace, at):
+        for kernel in range(10):
+            trace.call("cudaLaunchKernel", at + 10 * kernel, 5)
+            if not lost(at // 10_000, kernel):
+                trace.device("kernel", "gemm", at + 20 + 990 * kernel, 990)
+        trace.call("cudaDeviceSynchronize", at + 100, 9830)
+
+    return steps(fill, count=8)
+
+
+@pytest.mark.parametrize(
+    ("lost", "verdict"),
+    [
+        (lambda step, _: step >= 3, "Compute-bound"),
+        (lambda step, _: 2 <= step < 6, "Compute-bound"),
+        (lambda _, kernel: kernel > 2, "No verdict"),
+    ],
+)
+def test_lost_kernels_are_not_idle_time(proflint, lost, verdict):
+    path = proflint.write("t.json", losing(lost))
+    assert proflint.value("SELECT steady_step_ns FROM profile", path) == pytest.approx(1e7, 0.01)
+    assert verdict in proflint.run("check", path).stdout
+    rules = {finding["rule"] for finding in proflint.check(path)["findings"]}
+    assert "profile/incomplete" in rules
+    assert not any(rule.startswith(("host/", "launch/")) for rule in rules)
+
+
+def test_operators_of_an_accelerator_show_that_it_ran(proflint):
+    trace = steps(lambda trace, at: trace.op("aten::cudnn_convolution", at, 9000))
+    assert proflint.value(
+        "SELECT device_time_unknown FROM profile", proflint.write("t.json", trace)
+    )
