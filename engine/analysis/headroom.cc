@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "engine/analysis/lost_work.h"
+
 namespace proflint {
 namespace {
 
@@ -59,7 +61,7 @@ Intervals HostWaits(const Profile& profile, const StepPlan& plan) {
 
 int64_t HeadroomNs(const Profile& profile, const StepPlan& plan) {
   const Events& events = profile.events;
-  std::vector<Interval> windows, work;
+  std::vector<Interval> windows, work = UntracedTime(profile);
   for (const Step& step : plan.steps) {
     if (step.steady) windows.push_back(step.window);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/analysis/lost_work.h"
 #include "engine/base/merge_runs.h"
 #include "engine/base/statistics.h"
 
@@ -187,6 +188,7 @@ Intervals InferInputWaits(const Profile& profile, const StepPlan& plan,
   const Intervals pauses = PausesForData(FindBatches(profile, plan, activities));
   if (pauses.empty()) return {};
   Intervals waits = Subtract(pauses, OtherHostWork(profile, activities, pauses));
+  waits = Subtract(waits, UntracedTime(profile));
   std::erase_if(waits, [](Interval wait) { return wait.dur_ns() < kShortestWaitNs; });
   return waits;
 }

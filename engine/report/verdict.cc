@@ -32,6 +32,17 @@ std::string StepsText(const Report& report) {
                      time);
 }
 
+// Whether a rank's recording lacks enough to move the shares.
+bool IsIncomplete(const Report& report) {
+  constexpr double kLeastUntracedShare = 0.01;
+  const Table& ranks = TableOf(report, "profile");
+  for (size_t row = 0; row < ranks.rows(); ++row) {
+    const double least_ns = kLeastUntracedShare * NumberAt(ranks, "steady_step_ns", row);
+    if (NumberAt(ranks, "untraced_ns", row) > least_ns) return true;
+  }
+  return AnyRankSays(report, "cut_off");
+}
+
 // {0} is the device, and {1} the share of the step.
 std::string_view SentenceOn(const Bound& bound) {
   const bool on_device = bound[Cause::kDeviceCompute] > 0;
@@ -106,9 +117,7 @@ std::string Verdict(const Report& report) {
   const std::string text =
       fmt::format(fmt::runtime(SentenceOn(job.bound)), DeviceWord(report),
                   FormatPercent(job.bound.share) + (whole ? " of the recording" : " of each step"));
-  const bool partial =
-      std::ranges::count(report.advice.findings, "profile/incomplete", &Finding::rule) > 0;
-  return partial ? text + " But the profile is incomplete." : text;
+  return IsIncomplete(report) ? text + " But the profile is incomplete." : text;
 }
 
 }  // namespace proflint

@@ -3,9 +3,18 @@
 #include "engine/analysis/activity.h"
 #include "engine/analysis/bottleneck.h"
 #include "engine/analysis/headroom.h"
+#include "engine/analysis/lost_work.h"
 #include "engine/analysis/recording_cost.h"
 
 namespace proflint {
+namespace {
+
+int64_t PerSteadyStep(const Views& views, int64_t total) {
+  const int steps = views.steps().steady_steps;
+  return steps == 0 ? kNullInt : (total + steps / 2) / steps;
+}
+
+}  // namespace
 
 Table WithJudgements(const Views& views, Table profile) {
   using enum ColumnType;
@@ -29,16 +38,21 @@ Table WithJudgements(const Views& views, Table profile) {
   add({"headroom_ns", kInt,
        "The most that faster device work could take off a steady step: the device's busy time for "
        "which the host waits."},
-      [&views] {
-        const StepPlan& plan = views.steps();
-        if (plan.steady_steps == 0) return kNullInt;
-        return (HeadroomNs(views.profile(), plan) + plan.steady_steps / 2) / plan.steady_steps;
-      });
+      [&views] { return PerSteadyStep(views, HeadroomNs(views.profile(), views.steps())); });
   add({"op_overhead_ns", kInt,
        "[What the profiler costs](savings.md#the-profilers-own-cost) for each operator or range."},
       [&views] { return CostOfRecordingOperator(views.profile()); });
   add({"python_overhead_ns", kInt, "What it costs for each Python call."},
       [&views] { return CostOfRecordingPythonCall(views.profile()); });
+  add({"untraced_ns", kInt, "Time of a steady step in which `lost_kernels` may have run."},
+      [&views] {
+        const Intervals untraced = UntracedTime(views.profile());
+        int64_t total_ns = 0;
+        for (const Step& step : views.steps().steps) {
+          if (step.steady) total_ns += Overlap(untraced, step.window);
+        }
+        return PerSteadyStep(views, total_ns);
+      });
   return profile;
 }
 

@@ -73,7 +73,8 @@ def evaluate(trace, at):
         ),
         pytest.param(loop(lambda t, at: t.python("a.py(1): f", at, 40_400)), id="a Python call"),
         pytest.param(
-            loop(lambda t, at: t.annotation("enumerate(DataLoader)#Iter.__next__", at - 9300, 1)), id="a fast loader"
+            loop(lambda t, at: t.annotation("enumerate(DataLoader)#Iter.__next__", at - 9300, 1)),
+            id="a fast loader",
         ),
         pytest.param(loop(batch=4), id="a scalar"),
     ],
@@ -89,3 +90,14 @@ def test_a_job_is_judged_by_all_of_its_ranks(proflint):
     sql = "SELECT bottleneck FROM profile ORDER BY rank"
     assert proflint.rows(sql, "run") == [("compute",), ("input",)]
     assert proflint.check("run")["verdict"].startswith("Input-bound")
+
+
+def test_the_verdict_warns_of_lost_kernels_whatever_rules_run(proflint):
+    trace = Trace()
+    for at in range(0, 40_000, 10_000):
+        trace.step(at // 10_000, at, 10_000).kernel("first", at + 10, 8000, launch=at)
+        trace.call("cudaLaunchKernel", at + 100, 5).kernel("last", at + 8500, 1400, launch=at + 200)
+    path = proflint.write("t.json", trace)
+    assert proflint.value("SELECT untraced_ns FROM profile", path) == 490_000
+    verdict = proflint.check(path, "--ignore", "profile/*")["verdict"]
+    assert verdict.endswith("But the profile is incomplete.")
