@@ -1,5 +1,5 @@
-# Each entry of `budgets` in proflint.yaml runs a copy of one of these, with its own `limit` and
-# `name`. The worst rank of each phase counts. What cannot be measured fails, so that a gate never
+# Each entry of `budgets` in proflint.yaml runs a copy of the rule that has its key as `gate`, with its own
+# `limit` and `name`. The worst rank of each phase counts. What cannot be measured fails, so that a gate never
 # rots unseen. checkers/budget/budget.cc says what a `measure` reads and gives.
 pack: budget
 
@@ -61,6 +61,7 @@ x-cost-of-name: &cost_of_name |
 rules:
   - <<: *budget
     id: budget/step-time
+    gate: step_time
     summary: The step takes longer than its budget
     why: "The key step_time caps the mean step."
     params:
@@ -75,6 +76,7 @@ rules:
 
   - <<: *budget
     id: budget/cause
+    gate: causes
     summary: One cause takes more of the step than its budget
     why: >-
       The key causes caps the time, or the share of the step, of a cause such as input. No time passes only if the
@@ -123,6 +125,7 @@ rules:
 
   - <<: *budget
     id: budget/op
+    gate: ops
     summary: An operator takes longer than its budget
     why: >-
       The key ops caps an operator type's time in each step, or its share, with the operators that it calls: their
@@ -135,6 +138,7 @@ rules:
 
   - <<: *budget
     id: budget/range
+    gate: ranges
     summary: A named range takes longer than its budget
     why: >-
       The key ranges caps the time of a record_function or NVTX range in each step, or its share: its time
@@ -147,6 +151,7 @@ rules:
 
   - <<: *budget
     id: budget/peak-memory
+    gate: peak_memory
     summary: Peak memory is over its budget
     why: "The key peak_memory caps the most memory in use on any accelerator; in a job with none, on the host."
     params:
@@ -165,6 +170,7 @@ rules:
 
   - <<: *budget
     id: budget/parameters
+    gate: parameters
     summary: The model has more parameters than its budget
     why: "The key parameters caps the elements of a graph's variables. Only tfprof's inputs have them."
     params:
@@ -178,6 +184,7 @@ rules:
 
   - <<: *budget
     id: budget/float-ops
+    gate: float_ops
     summary: A step does more arithmetic than its budget
     why: >-
       The key float_ops caps the floating-point operations of a step; for a graph that never ran, of one run. It cannot
@@ -206,6 +213,7 @@ rules:
 
   - <<: *budget
     id: budget/launches
+    gate: launches
     summary: A step launches more kernels than its budget
     why: "The key launches caps the calls that launch a kernel or a captured graph, as a mean over the steps."
     params:
@@ -219,6 +227,7 @@ rules:
 
   - <<: *budget
     id: budget/syncs
+    gate: syncs
     summary: A step waits for the device more often than its budget
     why: "The key syncs caps the calls in which the host waits for the device, as a mean over the steps."
     params:
@@ -232,6 +241,7 @@ rules:
 
   - <<: *budget
     id: budget/recompiles
+    gate: recompiles
     summary: Steps compile more often than their budget
     why: >-
       The key recompiles caps the compilations in a step, as a mean over all steps but the first. A step that compiles
@@ -251,6 +261,7 @@ rules:
 
   - <<: *budget
     id: budget/graph-breaks
+    gate: graph_breaks
     summary: torch.compile splits the step more often than its budget
     why: "The key graph_breaks caps the distinct regions of torch.compile that run in steady steps, less one."
     params:

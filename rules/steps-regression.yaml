@@ -1,5 +1,6 @@
 rules:
   - id: steps/regression
+    gate: baseline
     summary: The step is slower than the baseline's, or cannot be compared with it
     why: >
       Compares the steps of each rank and phase with those of --baseline. A slowdown counts when it

@@ -162,6 +162,21 @@ class RuleAdvisor final : public Advisor {
     return found != nullptr ? AsNumber(found->quantity.value) : std::nullopt;
   }
 
+  std::string BaselineRule() const override {
+    for (const auto& [id, rule] : book_->rules()) {
+      if (IsGate(rule) && !IsBudget(rule)) return id;
+    }
+    return "";
+  }
+
+  std::set<std::string> BudgetRules() const override {
+    std::set<std::string> ids;
+    for (const auto& [id, rule] : book_->rules()) {
+      if (IsBudget(rule)) ids.insert(id);
+    }
+    return ids;
+  }
+
   bool forks() const override { return forks_; }
   const NameMatcher& names() const override { return book_->config().names.matcher(); }
   std::vector<RuleStamp> RankRules() const override { return rank_stamps_; }

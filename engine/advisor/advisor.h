@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -56,6 +57,10 @@ class Advisor {
 
   // A number of a rule's `params`, as configured; a percentage is a fraction of 1.
   virtual std::optional<double> ParameterOf(std::string_view rule, std::string_view name) const = 0;
+
+  // Ids of the rule that gates on a baseline, and of those that check budgets.
+  virtual std::string BaselineRule() const = 0;
+  virtual std::set<std::string> BudgetRules() const = 0;
 
   // The selected rules of `scope: rank`, and of both scopes.
   virtual std::vector<RuleStamp> RankRules() const = 0;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -80,7 +79,6 @@ class RuleBook {
   absl::Status Select(const AdvisorOptions& options);
   bool IsAskedFor(const Rule& rule, const AdvisorOptions& options) const;
   void AddGate(const Rule& gate, bool ignored);
-  void AddBudgets(const Rule& pattern);
 
   std::vector<std::unique_ptr<YamlFile>> files_;
   std::map<std::string, const YamlFile*> files_by_real_path_;
@@ -89,7 +87,7 @@ class RuleBook {
   bool has_unloaded_plugins_ = false;
   std::vector<const YamlNode*> packs_by_name_;
   std::map<std::string, Rule, std::less<>> rules_;
-  std::deque<Rule> budgets_;
+  std::vector<Rule> budgets_;
   std::vector<const Rule*> selected_;
   std::vector<Diagnostic> diagnostics_;
   Checkers checkers_;

@@ -8,6 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "engine/advisor/rule_book.h"
 #include "engine/base/status.h"
+#include "engine/rules/budgets.h"
 #include "engine/rules/gates.h"
 
 namespace proflint {
@@ -164,6 +165,12 @@ absl::Status RuleBook::Select(const AdvisorOptions& options) {
   }
   for (const YamlNode* name : packs_by_name_) RETURN_IF_ERROR(RequirePack(*name));
 
+  std::vector<const Rule*> budget_rules;
+  for (const auto& [id, rule] : rules_) {
+    if (IsBudget(rule)) budget_rules.push_back(&rule);
+  }
+  ASSIGN_OR_RETURN(budgets_, ReadBudgets(config_.budgets, budget_rules));
+
   const std::vector<Pattern>& select = flag_select.empty() ? file_select : flag_select;
   for (const auto& [id, rule] : rules_) {
     const bool ignored =
@@ -181,31 +188,15 @@ absl::Status RuleBook::Select(const AdvisorOptions& options) {
 
 bool RuleBook::IsAskedFor(const Rule& rule, const AdvisorOptions& options) const {
   if (!IsBudget(rule)) return IsGate(rule) && options.has_baseline;
-  return std::ranges::count(config_.budgets, rule.id, &BudgetCap::rule) > 0;
+  return std::ranges::count(budgets_, rule.id, &Rule::id) > 0;
 }
 
 void RuleBook::AddGate(const Rule& gate, bool ignored) {
   if (const auto warning = WarningIfLoosened(gate, ignored)) diagnostics_.push_back(*warning);
   if (ignored) return;
-  if (IsBudget(gate)) {
-    AddBudgets(gate);
-  } else {
-    selected_.push_back(&gate);
-  }
-}
-
-void RuleBook::AddBudgets(const Rule& pattern) {
-  for (const BudgetCap& budget : config_.budgets) {
-    if (budget.rule != pattern.id) continue;
-    Rule& rule = budgets_.emplace_back(pattern);
-    const bool relative = budget.limit.type == ParameterType::kPercent;
-    for (auto& [name, quantity, doc, node] : rule.parameters) {
-      if (name == "limit") quantity = budget.limit;
-      if (name == "name" && !budget.name.empty())
-        quantity = {ParameterType::kText, budget.name, budget.name};
-      if (name == "relative") quantity.value = int64_t{relative};
-    }
-    selected_.push_back(&rule);
+  if (!IsBudget(gate)) selected_.push_back(&gate);
+  for (const Rule& budget : budgets_) {
+    if (budget.id == gate.id) selected_.push_back(&budget);
   }
 }
 

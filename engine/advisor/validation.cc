@@ -75,6 +75,9 @@ const TableSource& Validator::SchemaOf(const Rule& rule) const {
 }
 
 absl::Status Validator::Validate(const Rule& rule) {
+  if (!rule.gate.empty() && !rule.built_in) {
+    return Mistake(rule, *rule.node->Find("gate"), "only a built-in rule can be a gate", "");
+  }
   const CheckerInfo* checker = book_.checkers().Find(rule.checker);
   if (checker == nullptr) {
     std::string help = Suggest(rule.checker, book_.checkers().Names());

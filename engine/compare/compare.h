@@ -9,7 +9,7 @@
 // A run against the runs of a baseline. docs/ci.md gives the method.
 namespace proflint {
 
-// The parameters of kGateRule, as fractions of 1.
+// The parameters of the rule that gates on a baseline, as fractions of 1.
 struct Tolerance {
   double threshold = 0;
   double machine_slowdown = 0;

@@ -15,8 +15,9 @@ constexpr double kWorsePart = 0.25;
 constexpr double kWorseTimePart = 0.1;
 
 // A budget is a line that the team drew itself, so no baseline excuses it.
-bool IsBudget(const Finding& finding) { return finding.rule.starts_with("budget/"); }
-bool IsRegression(const Finding& finding) { return finding.rule == kGateRule; }
+bool IsBudget(const Finding& finding, const Report& report) {
+  return report.budgets.contains(finding.rule);
+}
 
 std::string_view FileName(const Location& place) {
   return std::string_view(place.file).substr(place.file.rfind('/') + 1);
@@ -94,7 +95,7 @@ Novelty NoveltyOf(const Finding& finding, const Report& report, std::span<const 
     const Finding* before = Counterpart(finding, report, run);
     if (before != nullptr ? !IsWorse(finding, *before, report, run)
                           : WasSymptom(finding, report, run)) {
-      return IsBudget(finding) ? Novelty::kNoBaseline : Novelty::kKnown;
+      return IsBudget(finding, report) ? Novelty::kNoBaseline : Novelty::kKnown;
     }
     if (before != nullptr) novelty = Novelty::kWorse;
   }
@@ -136,13 +137,14 @@ void CompareFindings(const Baseline& baseline, bool savings_doubtful, Report& re
       std::ranges::any_of(baseline.runs,
                           [&](const Report& run) { return !CallsMore(run, report); });
   std::vector<Finding>& findings = report.advice.findings;
+  const auto is_regression = [&](const Finding& each) { return each.rule == comparison.rule; };
   // It has no saving to rank it by, since the other findings already count that time.
-  std::stable_partition(findings.begin(), findings.end(), IsRegression);
+  std::stable_partition(findings.begin(), findings.end(), is_regression);
   for (Finding& finding : findings) {
     // The rule has the words for why the run does not pass.
-    if (IsRegression(finding)) comparison.verdict = finding.message;
+    if (is_regression(finding)) comparison.verdict = finding.message;
     finding.novelty = NoveltyOf(finding, report, baseline.runs);
-    if (same_job && !IsRegression(finding) && !IsBudget(finding) &&
+    if (same_job && !is_regression(finding) && !IsBudget(finding, report) &&
         !baseline.teams_rules.contains(finding.rule)) {
       finding.novelty = Novelty::kKnown;
     }
@@ -159,7 +161,7 @@ void CompareFindings(const Baseline& baseline, bool savings_doubtful, Report& re
     };
     const bool changed =
         baseline.of_other_analysis || baseline.changed_rules.contains(finding.rule);
-    if (!changed && !IsBudget(finding) && std::ranges::all_of(baseline.runs, has_it) &&
+    if (!changed && !IsBudget(finding, report) && std::ranges::all_of(baseline.runs, has_it) &&
         IsFixed(finding, first, report)) {
       comparison.fixed_findings.push_back(finding);
     }

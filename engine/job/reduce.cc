@@ -93,16 +93,19 @@ Report Reduce(MappedRun run, const Advisor& advisor, std::vector<MappedRun> base
     rank.summary.advice.diagnostics.clear();
     ranks.push_back(std::move(rank.summary));
   }
-  Report report{.rules = advisor.AllRules(), .tables = JoinTables(ranks)};
+  Report report{
+      .rules = advisor.AllRules(), .budgets = advisor.BudgetRules(), .tables = JoinTables(ranks)};
   report.job = DescribeJob(report.tables);
 
   const Baseline earlier =
       ReduceBaseline(std::move(baseline), advisor, report, run.ranks.front().analysis);
-  const Tolerance tolerance = {advisor.ParameterOf(kGateRule, "threshold").value_or(0),
-                               advisor.ParameterOf(kGateRule, "machine_slowdown").value_or(0)};
+  const std::string gate = advisor.BaselineRule();
+  const Tolerance tolerance = {advisor.ParameterOf(gate, "threshold").value_or(0),
+                               advisor.ParameterOf(gate, "machine_slowdown").value_or(0)};
   const bool doubtful = !earlier.runs.empty() && CompareTimes(earlier, tolerance, report);
   report.advice = advisor.AdviseJob(ranks, report.tables);
   if (report.comparison) {
+    report.comparison->rule = gate;
     CompareFindings(earlier, doubtful, report);
     AddCaveats(earlier, *report.comparison);
   }

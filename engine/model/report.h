@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,9 +12,6 @@
 #include "engine/model/table.h"
 
 namespace proflint {
-
-// The rule that fails a build on the comparison with a baseline.
-inline constexpr std::string_view kGateRule = "steps/regression";
 
 // One thing that differs from the baseline. Times and counts are for each step.
 struct Change {
@@ -31,6 +29,7 @@ struct Comparison {
 
   Outcome outcome = Outcome::kSame;
   std::string verdict;
+  std::string rule;  // The one that fails a build on it.
   int base_runs = 1;
   double base_step_ns = 0;
   double step_ns = 0;
@@ -84,8 +83,9 @@ struct JobFacts {
 struct Report {
   JobFacts job;
   Advice advice;
-  std::vector<RuleStamp> rules;  // All that were selected.
-  TableSet tables;               // The summary views, with the rows of all ranks.
+  std::vector<RuleStamp> rules;   // All that were selected.
+  std::set<std::string> budgets;  // Ids of the rules that check budgets.
+  TableSet tables;                // The summary views, with the rows of all ranks.
   std::optional<Comparison> comparison;
   std::optional<Severity> fail_on;  // Empty for "never".
 };

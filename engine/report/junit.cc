@@ -53,7 +53,7 @@ Rendered RenderJunit(const Report& report, const Destination&) {
   if (report.comparison) {
     const std::string outcome = "<system-out>" + Attribute(OutcomeText(report)) + "</system-out>";
     suite.output = "    " + outcome + "\n";
-    if (covered.emplace(kGateRule).second) suite.Add(std::string(kGateRule), outcome);
+    if (covered.insert(report.comparison->rule).second) suite.Add(report.comparison->rule, outcome);
   }
   for (const RuleStamp& rule : report.rules) {
     if (!covered.contains(rule.id)) suite.Add(rule.id);

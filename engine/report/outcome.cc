@@ -19,7 +19,7 @@ std::string StatusText(const Report& report) {
   size_t failing = 0;
   for (const Finding& finding : report.advice.findings) {
     if (!Fails(report, finding)) continue;
-    if (finding.rule == kGateRule) return "The check against the baseline failed.";
+    if (finding.rule == report.comparison->rule) return "The check against the baseline failed.";
     ++failing;
   }
   if (failing > 0) {
@@ -28,7 +28,8 @@ std::string StatusText(const Report& report) {
   }
   const Comparison::Outcome outcome = report.comparison->outcome;
   if (outcome != kSlower && outcome != kUnsure) return "The check against the baseline passed.";
-  return fmt::format("The check passed only because {} is not set to fail it.", kGateRule);
+  return fmt::format("The check passed only because {} is not set to fail it.",
+                     report.comparison->rule);
 }
 
 }  // namespace
@@ -43,7 +44,8 @@ std::string OutcomeText(const Report& report) {
 }
 
 std::string OutcomeHeading(const Report& report) {
-  const bool told = std::ranges::count(report.advice.findings, kGateRule, &Finding::rule) > 0;
+  const bool told =
+      std::ranges::count(report.advice.findings, report.comparison->rule, &Finding::rule) > 0;
   return told ? StatusText(report) : OutcomeText(report);
 }
 

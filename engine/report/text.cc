@@ -250,7 +250,7 @@ std::string ComparisonText(const Comparison& comparison, const Destination& dest
   WriteChanges(page, comparison, ChangeTables(comparison, kChangeRows));
   page.Gap();
   for (const Finding& finding : comparison.new_findings) {
-    if (finding.rule == kGateRule) continue;  // Its message is the verdict.
+    if (finding.rule == comparison.rule) continue;  // Its message is the verdict.
     WriteInBrief(page, Tag(page, "new", InkOf(finding.severity)), finding);
   }
   for (const Finding& finding : comparison.fixed_findings) {

@@ -33,7 +33,7 @@ std::string StepsText(const Report& report) {
 }
 
 // Whether a rank's recording lacks enough to move the shares.
-bool IsIncomplete(const Report& report) {
+bool LacksPartOfARank(const Report& report) {
   constexpr double kLeastUntracedShare = 0.01;
   const Table& ranks = TableOf(report, "profile");
   for (size_t row = 0; row < ranks.rows(); ++row) {
@@ -117,7 +117,7 @@ std::string Verdict(const Report& report) {
   const std::string text =
       fmt::format(fmt::runtime(SentenceOn(job.bound)), DeviceWord(report),
                   FormatPercent(job.bound.share) + (whole ? " of the recording" : " of each step"));
-  return IsIncomplete(report) ? text + " But the profile is incomplete." : text;
+  return LacksPartOfARank(report) ? text + " But the profile is incomplete." : text;
 }
 
 }  // namespace proflint

@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <set>
 
 #include "engine/base/status.h"
-#include "engine/model/vocabulary.h"
 
 namespace proflint {
 namespace {
@@ -17,76 +15,14 @@ using enum ParameterType;
 
 constexpr auto kConfigNames = std::to_array<std::string_view>({"proflint.yaml", "proflint.yml"});
 
-struct BudgetKind {
-  std::string_view key;
-  std::string_view rule;
-  ParameterType type;
-  bool by_name = false;  // A map of names to limits, which may also be shares of the step.
-};
-
-constexpr auto kBudgetKinds = std::to_array<BudgetKind>({
-    {"step_time", "budget/step-time", kDuration},
-    {"causes", "budget/cause", kDuration, true},
-    {"ops", "budget/op", kDuration, true},
-    {"ranges", "budget/range", kDuration, true},
-    {"peak_memory", "budget/peak-memory", kBytes},
-    {"parameters", "budget/parameters", kNumber},
-    {"float_ops", "budget/float-ops", kNumber},
-    {"launches", "budget/launches", kNumber},
-    {"syncs", "budget/syncs", kNumber},
-    {"recompiles", "budget/recompiles", kNumber},
-    {"graph_breaks", "budget/graph-breaks", kNumber},
-});
-
-Quantity ReadLimit(const YamlNode& node, ParameterType type, YamlReader& reader) {
-  const absl::StatusOr<Quantity> limit = ParseQuantity(node, type);
-  reader.Update(limit.status());
-  if (limit.ok() && AsNumber(limit->value) < 0) reader.Fail(node, "a limit cannot be negative");
-  return limit.value_or(Quantity());
-}
-
-std::string ReadCause(const YamlNode& key, YamlReader& reader) {
-  std::vector<std::string> causes;
-  for (const PooledString& name : CauseNames().subspan(1)) causes.emplace_back(name.data);
-  return reader.Choice(&key, "a cause", causes);
-}
-
-// A key with nothing after it has lost its caps, to a template or to their indentation.
-void RequireCaps(const YamlNode& value, std::string_view key, YamlReader& reader) {
-  if (!value.is_null()) return;
-  reader.Fail(value, fmt::format("\"{}\" sets no budget", key),
-              "indent the budgets under it, or take the key out");
-}
-
-void ReadBudgets(const YamlNode& map, std::vector<BudgetCap>& budgets, YamlReader& reader) {
-  RequireCaps(map, "budgets", reader);
-  std::vector<std::string_view> keys;
-  keys.reserve(kBudgetKinds.size());
-  for (const BudgetKind& kind : kBudgetKinds) keys.push_back(kind.key);
-  reader.Keys(map, "budgets", keys);
-  for (const BudgetKind& kind : kBudgetKinds) {
-    const YamlNode* node = map.Find(kind.key);
-    if (node == nullptr) continue;
-    if (!kind.by_name) {
-      budgets.push_back({std::string(kind.rule), "", ReadLimit(*node, kind.type, reader)});
-      continue;
-    }
-    RequireCaps(*node, kind.key, reader);
-    for (const auto& [name, limit] : reader.Entries(node)) {
-      if (name->text.empty()) reader.Fail(*name, "expected a name");
-      budgets.push_back(
-          {std::string(kind.rule), kind.key == "causes" ? ReadCause(*name, reader) : name->text,
-           ReadLimit(*limit, limit->text.ends_with('%') ? kPercent : kind.type, reader)});
-    }
-  }
-}
-
 void ReadLimits(const YamlNode& map, CheckerLimits& limits, YamlReader& reader) {
   reader.Keys(map, "limits", {"query_time", "query_memory", "plugin_time", "plugin_memory"});
   const auto read = [&](std::string_view key, ParameterType type, int64_t& limit) {
     const YamlNode* node = map.Find(key);
     if (node == nullptr) return;
-    const Value value = ReadLimit(*node, type, reader).value;
+    const absl::StatusOr<Quantity> quantity = ParseQuantity(*node, type);
+    reader.Update(quantity.status());
+    const Value value = quantity.value_or(Quantity()).value;
     if (const auto* number = std::get_if<int64_t>(&value)) limit = *number;
     if (limit == 0) reader.Fail(*node, "a limit must be above 0");
   };
@@ -125,7 +61,7 @@ void ReadDocument(const YamlNode& document, Config& config, YamlReader& reader) 
   for (const YamlNode* item : reader.Items(document.Find("suppress"))) {
     config.suppressions.push_back(ReadSuppression(*item, reader));
   }
-  if (const YamlNode* map = document.Find("budgets")) ReadBudgets(*map, config.budgets, reader);
+  if (const YamlNode* map = document.Find("budgets")) config.budgets.push_back(map);
   if (const YamlNode* map = document.Find("limits"); map != nullptr && !map->is_null()) {
     ReadLimits(*map, config.limits, reader);
   }
@@ -136,17 +72,11 @@ void ReadDocument(const YamlNode& document, Config& config, YamlReader& reader) 
 absl::StatusOr<Config> ParseConfig(const YamlFile& file) {
   Config config;
   std::vector<NameEntry> names;
-  std::set<std::pair<std::string, std::string>> budgeted;
   for (const YamlNode* document : file.documents) {
     YamlReader reader;
-    const size_t known_budgets = config.budgets.size();
     ReadDocument(*document, config, reader);
     ReadNameEntries(document->Find("names"), names, reader);
     RETURN_IF_ERROR(reader.status());
-    for (const BudgetCap& budget : std::span(config.budgets).subspan(known_budgets)) {
-      if (budgeted.emplace(budget.rule, budget.name).second) continue;
-      return document->Find("budgets")->Error(fmt::format("{} is set twice", budget.rule));
-    }
     ASSIGN_OR_RETURN(const std::vector<Rule> rules, ParseRules(document->Find("rules")));
     config.rules.insert(config.rules.end(), rules.begin(), rules.end());
   }
@@ -160,8 +90,11 @@ absl::StatusOr<NamesInUse> ReadTeamNames(std::string path) {
   }
   if (path.empty()) return NamesInUse();
   ASSIGN_OR_RETURN(const std::unique_ptr<YamlFile> file, ReadYaml(path));
-  ASSIGN_OR_RETURN(const Config config, ParseConfig(*file));
-  return config.names;
+  std::vector<NameEntry> names;
+  YamlReader reader;
+  for (const YamlNode* each : file->documents) ReadNameEntries(each->Find("names"), names, reader);
+  RETURN_IF_ERROR(reader.status());
+  return NamesInUse(std::move(names));
 }
 
 bool IsConfigFileName(std::string_view path) {

@@ -23,13 +23,6 @@ struct Suppression {
   std::string reason;
 };
 
-// One cap, which a copy of a built-in rule checks.
-struct BudgetCap {
-  std::string rule;
-  std::string name;  // Of the cause, operator or range.
-  Quantity limit;
-};
-
 // proflint.yaml, as docs/configuration.md describes it. What names a rule stays a node until all
 // rules are known, so that a mistake can be pointed at. The file must outlive it.
 struct Config {
@@ -39,7 +32,7 @@ struct Config {
   std::vector<const YamlNode*> ignore;
   std::vector<YamlNode::Entry> overrides;
   std::vector<Suppression> suppressions;
-  std::vector<BudgetCap> budgets;
+  std::vector<const YamlNode*> budgets;
   CheckerLimits limits;
   std::vector<Rule> rules;
   NamesInUse names;

@@ -4,9 +4,9 @@
 
 namespace proflint {
 
-bool IsBudget(const Rule& rule) { return rule.built_in && rule.family() == "budget"; }
+bool IsGate(const Rule& rule) { return rule.built_in && !rule.gate.empty(); }
 
-bool IsGate(const Rule& rule) { return IsBudget(rule) || rule.id == "steps/regression"; }
+bool IsBudget(const Rule& rule) { return IsGate(rule) && rule.gate != "baseline"; }
 
 bool SpellsOut(std::string_view pattern, const Rule& gate) {
   return pattern == gate.id ||

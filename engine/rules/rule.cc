@@ -25,6 +25,7 @@ void ReadIdentity(const YamlNode& node, Rule& rule, YamlReader& reader) {
   rule.advice_key = reader.Text(node.Find("advice_key"));
   if (rule.advice_key.empty()) rule.advice_key = rule.id;
   rule.overview = reader.Text(node.Find("overview"));
+  rule.gate = reader.Text(node.Find("gate"));
 }
 
 // Untrimmed, so that an offset in the query is one in the node.
@@ -77,7 +78,7 @@ absl::StatusOr<Rule> ParseRule(const YamlNode& node) {
               {"id",      "summary", "why",   "severity",      "least_severity", "most_severity",
                "checker", "params",  "query", "claims",        "message",        "fix",
                "folds",   "scope",   "needs", "informational", "advice_key",     "overview",
-               "formats", "skips",   "cases"});
+               "formats", "skips",   "cases", "gate"});
   Rule rule{.node = &node, .cases = node.Find("cases")};
   ReadIdentity(node, rule, reader);
   ReadCheck(node, rule, reader);

@@ -45,6 +45,7 @@ struct Rule {
   bool informational = false;
   std::string advice_key;
   std::string overview;
+  std::string gate;  // Of a built-in rule: "baseline", or its key under `budgets`.
 
   std::string pack;
   bool enabled = true;

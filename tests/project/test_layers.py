@@ -15,7 +15,7 @@ MAY_INCLUDE = {
     "engine/sql": {"base", "model"},
     "engine/rules": {"base", "io", "model", "names"},
     "engine/host": {"base", "model", "rules", "sql", "views"},
-    "engine/advisor": {"analysis", "base", "host", "model", "rules", "sql", "views"},
+    "engine/advisor": {"io", "analysis", "base", "host", "model", "rules", "sql", "views"},
     "engine/compare": {"base", "model", "views"},
     "engine/job": {
         "advisor",
