@@ -6,13 +6,20 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 BATCHES_INCLUDE_SOURCES = "--checks=-bugprone-suspicious-include"
 TIDY = ("clang-tidy-22", "--quiet", f"-p={BUILD}", "--extra-arg=-w", BATCHES_INCLUDE_SOURCES)
+
+
+class Batch(NamedTuple):
+    path: Path
+    settings: Path  # Those of its sources, as the batch lies in the build folder.
+    stamp: Path
 
 
 @cache
@@ -32,14 +39,19 @@ def project_includes() -> dict[Path, list[Path]]:
     return includes
 
 
-def passes(stamps: dict[Path, Path], source: Path) -> bool:
-    if stamps[source].exists():
+def settings_of(source: Path) -> Path:
+    return next(file for folder in source.parents if (file := folder / ".clang-tidy").exists())
+
+
+def passes(batch: Batch) -> bool:
+    if batch.stamp.exists():
         return True
-    done = subprocess.run([*TIDY, source], capture_output=True, text=True, check=False)
+    command = [*TIDY, f"--config-file={batch.settings}", str(batch.path)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
         print(done.stdout or done.stderr, flush=True)
         return False
-    stamps[source].touch()
+    batch.stamp.touch()
     return True
 
 
@@ -54,18 +66,19 @@ def main() -> int:
     wanted = {path.resolve() for path in args.files}
     includes = project_includes()
     settings = subprocess.check_output([TIDY[0], "--version"]) + digest(ROOT / ".clang-tidy")
-    stamps = {}
+    batches = []
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         source = Path(entry["file"])
         read = [path for path in includes.get(source, [source]) if "Unity" not in path.parts]
-        if any(path in wanted and path.suffix in {".c", ".cc"} for path in read):
+        if own := [path for path in read if path in wanted and path.suffix in {".c", ".cc"}]:
             command = entry["command"].replace(str(ROOT), "").encode()
             contents = b"".join(map(digest, read))
-            stamps[source] = args.cache / hashlib.sha256(settings + command + contents).hexdigest()
+            stamp = args.cache / hashlib.sha256(settings + command + contents).hexdigest()
+            batches.append(Batch(source, settings_of(own[0]), stamp))
 
     with ThreadPoolExecutor(args.jobs) as pool:
-        failed = list(pool.map(partial(passes, stamps), stamps)).count(False)
-    print(f"clang-tidy: {len(stamps)} batches, {failed} with findings")
+        failed = list(pool.map(passes, batches)).count(False)
+    print(f"clang-tidy: {len(batches)} batches, {failed} with findings")
     return 1 if failed else 0
 
 

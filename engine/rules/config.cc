@@ -24,7 +24,7 @@ void ReadLimits(const YamlNode& map, CheckerLimits& limits, YamlReader& reader) 
     reader.Update(quantity.status());
     const Value value = quantity.value_or(Quantity()).value;
     if (const auto* number = std::get_if<int64_t>(&value)) limit = *number;
-    if (limit == 0) reader.Fail(*node, "a limit must be above 0");
+    if (limit <= 0) reader.Fail(*node, "a limit must be above 0");
   };
   read("query_time", kDuration, limits.query.time_ns);
   read("query_memory", kBytes, limits.query.memory_bytes);
