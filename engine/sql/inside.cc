@@ -116,7 +116,7 @@ std::span<const std::string_view> WordsOfColumn(std::string_view column) {
   if (column == "kind") return sdk::Words<sdk::Kind>::kAll;
   if (column == "role") return sdk::Words<sdk::Role>::kAll;
   if (column == "category") return sdk::Words<sdk::Category>::kAll;
-  if (column == "activity") return sdk::Words<sdk::Activity>::kAll;
+  if (column == "purpose") return sdk::Words<sdk::Activity>::kAll;
   return {};
 }
 

@@ -54,7 +54,7 @@ Table BuildEventsView(const Views& views) {
              "What it does for the step, such as `input`, `compile`, `collective`, `launch`, "
              "`sync`, `backward`, `optimizer`, `checkpoint` or `host_to_device`."},
             Column::Enums(events.role.data(), RoleNames()));
-  table.AddLazy({"activity", kText,
+  table.AddLazy({"purpose", kText,
                  "[What it is a part of](activities.md): `loading`, `forward`, `backward`, "
                  "`optimizer`, `logging`, "
                  "`saving`, `sampling` or `compiling`. Launched work has its launcher's."},

@@ -1,4 +1,4 @@
-# What a job is doing, where no role says it. Each value of `events.activity` is a tag. Scopes are
+# What a job is doing, where no role says it. Each value of `events.purpose` is a tag. Scopes are
 # matched as ranges.
 names:
   - kind: annotation

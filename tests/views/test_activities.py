@@ -9,7 +9,7 @@ NODE = "autograd::engine::evaluate_function: MmBackward0"
 
 
 def activities(proflint, trace):
-    sql = "SELECT DISTINCT name, activity FROM events ORDER BY activity"
+    sql = "SELECT DISTINCT name, purpose FROM events ORDER BY purpose"
     found = {}
     for name, activity in proflint.rows(sql, proflint.write("t.json", trace)):
         found.setdefault(name, []).append(activity)
@@ -152,7 +152,7 @@ def test_a_range_owns_what_another_thread_launches_for_it(proflint, backward_nod
         ("SELECT total_device_ns FROM scope WHERE path = 'backward'", 6_000_000),
         ("SELECT device_ns FROM step_costs WHERE name = 'backward'", 2_000_000),
         ("SELECT traced_share FROM step_costs WHERE name = 'backward'", 1),
-        ("SELECT DISTINCT activity FROM events WHERE name = 'second'", "backward"),
+        ("SELECT DISTINCT purpose FROM events WHERE name = 'second'", "backward"),
         ("SELECT DISTINCT scope FROM events WHERE name = 'decode'", None),
     ]:
         assert proflint.value(sql, path) == expected, sql

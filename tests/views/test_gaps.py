@@ -14,7 +14,7 @@ def test_a_gap_has_its_cause_and_the_hosts_activity(proflint):
         trace.op("aten::sort", start + 612, 250)
         trace.kernel("last", start + 900, 50, launch=start + 890)
     rows = proflint.rows(
-        "SELECT g.dur_ns / 1000, cause, g.activity, queued, e.name FROM gaps g"
+        "SELECT g.dur_ns / 1000, cause, activity, queued, e.name FROM gaps g"
         " LEFT JOIN events e ON e.id = next WHERE g.step = 0 ORDER BY g.start_ns",
         proflint.write("trace.json", trace),
     )

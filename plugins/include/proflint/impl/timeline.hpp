@@ -148,7 +148,7 @@ PROFLINT_DEFINE void Timeline::ReadColumns() {
   impl::Load(name_, names_, rows, names_.exists(), [&](size_t row) { return names_.Code(row); });
   impl::LoadWords(kind_, events_["kind"], rows, Named<Kind>);
   impl::LoadWords(role_, events_["role"], rows, Named<Role>);
-  impl::LoadWords(activity_, events_["activity"], rows, Named<Activity>);
+  impl::LoadWords(activity_, events_["purpose"], rows, Named<Activity>);
 }
 
 PROFLINT_DEFINE void Timeline::Index() {
