@@ -43,14 +43,10 @@ x-cost-of-name: &cost_of_name |
     SELECT rank, phase, count(*) AS names, max(iif(name = :name, ns, NULL)) AS ns,
            max(iif(name = :name, device_ns, NULL)) AS device_ns, max(iif(name = :name, traced_share, NULL)) AS traced_share
     FROM costs GROUP BY rank, phase),
-  -- A recording of the host alone has no launches, so only these names show that a GPU ran.
-  on_gpu AS (
-    SELECT rank FROM op
-    WHERE name REGEXP '^(aten::_?(cudnn|miopen)_(conv|batch_norm|rnn)|aten::_(flash|efficient)_attention_|triton_|nccl:)'),
   capped AS (SELECT *, iif(:relative, step_ns, 1) * :limit AS cap_ns FROM phases)
   SELECT coalesce(ns, 0) AS time_ns, capped.rank, capped.phase, step_ns,
          CASE WHEN names IS NULL AND capped.rank NOT IN (SELECT rank FROM step_costs) THEN 'snapshot'
-              WHEN untraced OR NOT has_device AND capped.rank IN on_gpu THEN 'untraced'
+              WHEN untraced THEN 'untraced'
               WHEN ns <= cap_ns AND (traced_share * device_ns = 0 OR device_ns > traced_share * cap_ns) THEN 'untraced'
               WHEN ns IS NOT NULL THEN NULL
               WHEN names >= 1000 THEN 'cut'

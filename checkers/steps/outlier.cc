@@ -84,8 +84,7 @@ void ReportStalls(const Run& run, const Table& steps, const Rows& usual, const R
   for (const size_t row : slow) windows.push_back(timeline.steps()[row].time);
   Intervals claims = TimeOfCause(run, cause, Intervals(std::move(windows)));
   // A compiled call that merely took longer waited for its threads, as did a run that it queued.
-  const EventSet queued =
-      timeline.Steady(Role::kWrapper).Where([](Event range) { return range.name() == "Pending"; });
+  const EventSet queued = timeline.Steady(timeline.Tagged("pending_work"));
   const Intervals calling = (timeline.Steady(Role::kCompiledCall) | queued).Time();
   if (cause == Cause::kOther && 2 * (claims & calling).length_ns() > claims.length_ns()) {
     cause = Cause::kHostCompute;

@@ -8,7 +8,7 @@ void CheckManySmallCopies(const Run& run) {
   const Column bytes = timeline.Column("bytes");
   const int64_t max_size = run.Bytes("max_size");
   // These copy a result that the host must have at once, which the sync rules explain.
-  const NameSet reads = timeline.Tagged({"scalar_read", "reads_size"});
+  const NameSet reads = timeline.Tagged({"scalar_read", "sized_by_data"});
   const EventSet small = SteadyCopies(timeline).Where([&](Event copy) {
     return SizeOf(copy, bytes).value_or(max_size) < max_size && !copy.Inside(reads);
   });

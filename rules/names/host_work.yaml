@@ -60,3 +60,5 @@ names:
   - {match: DebugNumericSummaryV2, tags: nan_summary}
   # JAX installs this only while it is debugging.
   - {match: _nan_check_posthook, tags: nan_check_hook}
+  # The XSpace reader's range for the work that a call has left with the runtime.
+  - {kind: annotation, match: Pending, tags: pending_work}

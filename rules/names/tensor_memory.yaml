@@ -7,8 +7,6 @@ names:
             aten::linspace, aten::eye]
     tags: makes_tensor
   - {match: [aten::fill_, aten::zero_, aten::normal_, aten::uniform_], tags: fills_tensor}
-  # The size of its result must come back from the device.
-  - {match: [aten::nonzero, "aten::*unique*"], tags: reads_size}
   # A compiled program waits for an array that it keeps in host memory.
   - {match: "copy-done*", tags: offload}
 
