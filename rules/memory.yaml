@@ -130,6 +130,6 @@ rules:
       GROUP BY rank
       HAVING peak_bytes < :max_share * capacity_bytes AND kernel_ns < :small_kernel
          AND (SELECT sum(device_compute_ns) < :max_busy * sum(dur_ns)
-                 AND sum(input_ns) < :max_input * sum(dur_ns) FROM steps WHERE steady)
+                 AND sum(input_ns) < :max_input * sum(dur_ns) FROM steps WHERE steady AND lacks_kernels IS NOT 1)
     message: "At most {peak_bytes} of {capacity_bytes} is in use, and the mean kernel takes {kernel_ns}."
     fix: Drop activation checkpointing, or use a larger batch, which changes how training converges, so check the learning rate.

@@ -50,6 +50,7 @@ Suspect Culprit(const Bound& time) {
 
 Bound JudgeSteps(const Table& steps) {
   const Column &steady = steps["steady"], &device = steps["device_compute_ns"];
+  const Column& lacking = steps["lacks_kernels"];
   bool has_steady = false;
   for (size_t row = 0; row < steps.rows(); ++row) {
     has_steady |= steady.Int(row) == 1;
@@ -59,7 +60,7 @@ Bound JudgeSteps(const Table& steps) {
     double sum = 0;
     for (size_t row = 0; row < steps.rows(); ++row) {
       // Without the device's events, the host's causes may be mere waiting.
-      if (device.IsNull(row)) continue;
+      if (device.IsNull(row) || lacking.Int(row) == 1) continue;
       if (!has_steady || steady.Int(row) == 1) sum += static_cast<double>(column.Int(row));
     }
     return sum;

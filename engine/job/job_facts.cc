@@ -22,7 +22,7 @@ std::optional<double> MeanOver(const Table& steps, const std::string& column, bo
 
 // Steps that lack their kernels are taken to be like the others, if there are others.
 std::vector<CauseTime> Breakdown(const Table& steps, bool only_steady) {
-  const Column &device = steps["device_compute_ns"], &steady = steps["steady"];
+  const Column &lacking = steps["lacks_kernels"], &steady = steps["steady"];
   std::vector<size_t> rows;
   for (size_t row = 0; row < steps.rows(); ++row) {
     if (!only_steady || steady.Int(row) == 1) rows.push_back(row);
@@ -35,7 +35,7 @@ std::vector<CauseTime> Breakdown(const Table& steps, bool only_steady) {
   };
   if (rows.empty()) return {};
   const double step_ns = mean("dur_ns");
-  const auto untraced = [&](size_t row) { return device.IsNull(row); };
+  const auto untraced = [&](size_t row) { return lacking.Int(row) == 1; };
   if (!std::ranges::all_of(rows, untraced)) std::erase_if(rows, untraced);
   const double traced_ns = mean("dur_ns"), scale = traced_ns > 0 ? step_ns / traced_ns : 1;
   std::vector<CauseTime> causes;

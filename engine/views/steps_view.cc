@@ -81,8 +81,7 @@ Table BuildStepsView(const Views& views) {
       {"host_start_ns", kInt, "Start of its marker on the host."},
       {"host_dur_ns", kInt, "Length on the host."},
       {"track", kId, "The thread that drives it."},
-      {"device_compute_ns", kInt,
-       "A compute kernel runs. NULL if kernels are missing for over a tenth of the step."},
+      {"device_compute_ns", kInt, "A compute kernel runs."},
       {"collective_ns", kInt, "Communication with other ranks that no compute hides."},
       {"device_copy_ns", kInt, "Uploads, fills and copies on the device that no kernel hides."},
       {"input_ns", kInt, "Waiting for data."},
@@ -100,15 +99,17 @@ Table BuildStepsView(const Views& views) {
       {"extra", kText,
        "What it does beyond the usual step: `optimizer` with gradient accumulation, `evaluation`, "
        "or `work` for a tenth more operators and kernels."},
+      {"lacks_kernels", kId,
+       "1 if `lost_kernels` may have run for over a tenth of it, so that its causes mislead."},
   });
   const Intervals untraced = UntracedTime(views.profile());
   for (size_t at = 0; at < steps.size(); ++at) {
     using enum Cause;
     const Step& step = steps[at];
     const StepTotals& total = totals[at];
-    const bool unknown = (views.profile().device_time_unknown && total[kDeviceCompute] == 0) ||
-                         static_cast<double>(Overlap(untraced, step.window)) >
-                             kMostUntracedShare * static_cast<double>(step.window.dur_ns());
+    const bool unknown = views.profile().device_time_unknown && total[kDeviceCompute] == 0;
+    const bool lost = static_cast<double>(Overlap(untraced, step.window)) >
+                      kMostUntracedShare * static_cast<double>(step.window.dur_ns());
     // clang-format off
     table.AddRow({at, step.name, step.phase, step.steady, step.warmup,
                   step.window.start_ns, step.window.dur_ns(),
@@ -117,7 +118,7 @@ Table BuildStepsView(const Views& views) {
                   total[kDeviceCopy], total[kInput], total[kOutput], total[kCompile],
                   total[kLaunch], total[kHostCompute], total[kOther], total.host_to_device_ns,
                   total.ops, total.kernels, total.launches, total.syncs, total.compiles,
-                  step.extra});
+                  step.extra, lost});
     // clang-format on
   }
   return std::move(table).Finish();

@@ -32,6 +32,16 @@ def test_lost_kernels_are_not_idle_time(proflint, lost, verdict):
     assert not any(rule.startswith(("host/", "launch/")) for rule in rules)
 
 
+def test_a_budget_on_device_time_does_not_pass_on_lost_kernels(proflint):
+    proflint.write("proflint.yaml", "budgets: {causes: {device_compute: 5ms}}")
+    path = proflint.write("t.json", losing(lambda _, kernel: kernel > 2))
+    rest = "dur_ns - device_compute_ns - other_ns - launch_ns"
+    sql = f"SELECT min(lacks_kernels), max({rest}) FROM steps"
+    assert proflint.rows(sql, path) == [(1, 0)]
+    [finding] = proflint.findings("budget/cause", path)
+    assert finding["fails"] and "cannot" in finding["message"]
+
+
 def test_operators_of_an_accelerator_show_that_it_ran(proflint):
     trace = steps(lambda trace, at: trace.op("aten::cudnn_convolution", at, 9000))
     assert proflint.value(

@@ -123,7 +123,7 @@ def test_ranks_come_before_the_file_that_was_merged_from_them(proflint):
     for rank in range(3):
         merged.add("cpu_op", "merged", 100, 10, pid=f"[TP0{rank}] 41")
     files = [put(proflint, "log/merged-1769000000.5.json", merged)]
-    assert proflint.value("SELECT partial FROM profile", "log") is None
+    assert proflint.rows("SELECT partial FROM profile", "log") == [(None,)] * 3
     for rank in range(3):
         files.append(put(proflint, f"log/1769000000.5-TP-{rank}.json", trace("rank", rank), 60))
     assert taken(proflint, "log") == taken(proflint, *files) == ["rank"] * 3

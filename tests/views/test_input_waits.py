@@ -12,7 +12,10 @@ def copy(trace, way, at, size):
     trace.device("gpu_memcpy", f"Memcpy {way}", at + 5, 20, {"bytes": size})
 
 
-def loop(after=None, batch=1 << 20, trains=True, slow=range(COUNT)):
+ALL_STEPS = range(COUNT)
+
+
+def loop(after=None, batch=1 << 20, trains=True, slow=ALL_STEPS):
     """Each step copies a batch and computes. In those of `slow`, the host then pauses."""
     trace, at = Trace(), 0
     for number in range(COUNT):

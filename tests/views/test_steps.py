@@ -221,7 +221,7 @@ def test_the_first_inferred_step_is_not_steady_if_it_lacks_a_pause_that_the_othe
 
 
 def served(gaps, name="execute_context_0(0)_generation_8(8)"):
-    """A server's steps of 10 ms, of which sampling after the range takes 4. Each gap follows one."""
+    """A server's steps of 10 ms, of which sampling after the range takes 4, each with a gap."""
     trace, now = Trace(), 0
     for gap in gaps:
         trace.annotation(name, now, 1000).kernel("gemm", now + 100, 5900, launch=now + 50)
