@@ -84,7 +84,7 @@ rules:
       relative: false
       measure: |
         SELECT ns AS time_ns, rank, phase, step_ns,
-               CASE WHEN untraced AND :name IN ('device_compute', 'device_copy', 'launch', 'collective', 'output')
+               CASE WHEN (untraced OR lacks_kernels) AND :name IN ('device_compute', 'device_copy', 'launch', 'collective', 'output')
                       THEN 'untraced'
                     WHEN ns > 0 THEN NULL
                     WHEN NOT coalesce(CASE :name

@@ -75,6 +75,11 @@ rules:
         SELECT 'stops_early', NULL, end_ns - start_ns, NULL, NULL
         FROM lost_kernels, whole WHERE at_end AND end_ns - start_ns > :max_lost * whole.dur_ns
         UNION ALL
+        SELECT 'lost_at_end', NULL, NULL, run.launches, min(1, 1.0 * run.launches / (run.launches + (SELECT sum(calls) FROM kernels)))
+        FROM lost_kernels AS run, whole
+        WHERE at_end AND end_ns - start_ns <= :max_lost * whole.dur_ns AND run.launches > 1.0 * whole.launches / (SELECT count(*) FROM steps)
+          AND run.launches > :max_lost * whole.launches
+        UNION ALL
         SELECT 'lost', NULL, NULL, sum(run.launches), min(1, 1.0 * sum(run.launches) / whole.launches)
         FROM lost_kernels AS run, whole
         WHERE NOT at_end AND start_ns < end_ns AND start_ns + run.dur_ns >= (SELECT min(start_ns) FROM steps)
@@ -83,6 +88,7 @@ rules:
     message:
       cut_off: The profile is cut off. Only the {events} events before the cut were read.
       untraced: An accelerator ran, but its work was not recorded. Host times may be mere waiting.
+      lost_at_end: The last {lost} launches ({lost_share}) have no kernel in the profile.
       stops_early: The device's events stop {missing_ns} before the last step ends, though the host goes on launching.
       default: "{lost} launches ({lost_share}) have no kernel in the profile."
     fix:

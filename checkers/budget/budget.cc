@@ -19,7 +19,7 @@ using namespace sdk;
 namespace {
 
 // The mean step of each rank and phase, less warm-up and the steps of the steady phase that were
-// cut short. `untraced` is 1 if an accelerator ran, and some step lacks kernels.
+// cut short. `untraced` is 1 if an accelerator ran, and some step lacks all its kernels.
 constexpr std::string_view kPhases = R"(
 WITH means AS (
   SELECT rank, phase, max(steady) AS steady, avg(dur_ns) AS step_ns,
@@ -28,7 +28,7 @@ WITH means AS (
          avg(output_ns) AS output_ns, avg(compile_ns) AS compile_ns, avg(launch_ns) AS launch_ns,
          avg(host_compute_ns) AS host_compute_ns, avg(other_ns) AS other_ns,
          avg(ops) AS ops, avg(launches) AS launches, avg(syncs) AS syncs,
-         max(launches > 0 AND kernels = 0 OR lacks_kernels IS 1) AS lost_kernels
+         max(launches > 0 AND kernels = 0) AS lost_kernels, max(lacks_kernels) AS lacks_kernels
   FROM steps
   WHERE steady OR warmup IS NOT 1 AND (rank, coalesce(phase, '')) NOT IN (
     SELECT rank, coalesce(phase, '') FROM steps WHERE steady)

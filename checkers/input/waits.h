@@ -15,6 +15,8 @@ inline EventSet WithoutFirstBatch(const EventSet& waits) {
   constexpr int kSlowerBy = 5;
   const std::vector<Event> longest = waits.Longest(2);
   if (longest.size() < 2 || longest[0].dur_ns() <= kSlowerBy * longest[1].dur_ns()) return waits;
+  // The engine calls a first step that is this slow warm-up, unless the job had run before.
+  if (longest[0].dur_ns() > waits.timeline().step_ns() && waits.timeline().repeats()) return waits;
   const Intervals all = waits.timeline().All(Role::kInput).Time();
   if (all.empty() || all.front().end_ns < longest[0].start_ns()) return waits;
   return waits.Where([&](Event wait) { return wait != longest[0]; });

@@ -107,8 +107,9 @@ class ScopeGrafts {
       deeper = scopes_[deeper].parent;
     }
     if (shared == stem) return known->second;
-    for (auto name = names.rbegin(); name != names.rend(); ++name) {
-      if (!forward_[*name]) stem = scopes_.Intern({stem, *name});
+    std::ranges::reverse(names);
+    for (const StringId name : names) {
+      if (!forward_[name]) stem = scopes_.Intern({stem, name});
     }
     return known->second = stem;
   }

@@ -84,6 +84,7 @@ bool EndsInPartOfATurn(const StepCandidate& turns, const MainWork& work) {
 // One with the median amount of work.
 Interval UsualTurn(const StepCandidate& turns, const MainWork& work) {
   std::vector<std::pair<size_t, size_t>> sizes;
+  sizes.reserve(turns.marks.size());
   for (size_t at = 0; at < turns.marks.size(); ++at)
     sizes.emplace_back(work.In(turns.Turn(at)), at);
   const auto middle = sizes.begin() + std::ssize(sizes) / 2;

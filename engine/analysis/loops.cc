@@ -138,10 +138,12 @@ std::vector<Cuts> LooseLoops(std::span<const StringId> names, const Places& plac
     if (anchor.standing() > best.standing()) best = anchor;
   }
   std::vector<Anchor> anchors;
+  anchors.reserve(by_count.size());
   for (const auto& [count, anchor] : by_count) anchors.push_back(anchor);
   std::ranges::sort(anchors, std::greater(), &Anchor::standing);
   anchors.resize(std::min(anchors.size(), kLoopsTried));
   std::vector<Cuts> loops;
+  loops.reserve(anchors.size());
   for (const Anchor& anchor : anchors) loops.push_back(CutAt(names, anchor.places));
   return loops;
 }

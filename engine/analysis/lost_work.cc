@@ -101,6 +101,7 @@ void FindLostWork(Profile& profile) {
 
 Intervals UntracedTime(const Profile& profile) {
   std::vector<Interval> times;
+  times.reserve(profile.lost_kernels.size());
   for (const LostKernels& run : profile.lost_kernels) times.push_back(run.time);
   return Unite(std::move(times));
 }

@@ -117,15 +117,17 @@ int64_t CutOverlappingWork(Profile& profile) {
   // ahead of it ends. But it does not end before that one.
   EventId after = kNone, other_launch = kNone;
   for (EventId id = events.size() - 1; id >= 0; --id) {
-    if (!IsDeviceWork(events.kind[id]) || events.launcher[id] == kNone) continue;
+    if (!IsDeviceWork(events.kind[id])) continue;
     if (after == kNone || events.track[after] != events.track[id]) {
       other_launch = kNone;
     } else if (events.launcher[after] != events.launcher[id]) {
       other_launch = after;
     }
-    after = id;
+    // Work with no launcher was launched before the recording, so before all that has one.
+    const bool linked = events.launcher[id] != kNone;
+    if (linked) after = id;
     if (other_launch != kNone && events.end_ns(id) > events.end_ns(other_launch) + kClockJitterNs &&
-        events.kind[events.launcher[id]] == Kind::kRuntime) {
+        events.kind[events.launcher[linked ? id : other_launch]] == Kind::kRuntime) {
       overruns.push_back({id, events.start_ns[other_launch]});
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/analysis/lost_work.h"
 #include "engine/analysis/warm_up.h"
 #include "engine/base/statistics.h"
 
@@ -98,6 +99,28 @@ void SetAsideEnds(const Profile& profile, std::span<const StepMark> marks, Conte
   }
 }
 
+// A step lasts until its kernels have ended. Without them, one that is far shorter than the others
+// shows only how quickly the host launched.
+void SetAsideStepsOfUnknownLength(const Profile& profile, Contents contents, StepPlan& plan) {
+  if (profile.lost_kernels.empty()) return;
+  const Intervals untraced = UntracedTime(profile);
+  std::map<std::string, std::vector<double>> whole_ns;
+  for (size_t at = 0; at < plan.steps.size(); ++at) {
+    Step& step = plan.steps[at];
+    step.lacks_kernels =
+        Overlap(untraced, step.window) > kMostUntracedShare * step.window.dur_ns() ||
+        contents[at].kernels < (1 - kMostUntracedShare) * contents[at].launches;
+    if (!step.lacks_kernels) whole_ns[step.phase].push_back(step.window.dur_ns());
+  }
+  std::map<std::string, double> usual_ns;
+  for (const auto& [phase, lengths] : whole_ns) usual_ns[phase] = Median(lengths);
+  for (Step& step : plan.steps) {
+    if (step.lacks_kernels && step.window.dur_ns() < kWholeStepShare * usual_ns[step.phase]) {
+      step.steady = false;
+    }
+  }
+}
+
 // Says what each step of one phase does beyond the usual one.
 void NameExtras(std::span<const size_t> steps, Contents contents, const StepSigns& signs,
                 StepPlan& plan) {
@@ -151,6 +174,7 @@ void ChooseSteadySteps(const Profile& profile, const StepSigns& signs,
                        std::span<const StepMark> marks, const std::string& phase, StepPlan& plan) {
   const std::vector<StepContents> contents = ContentsOfSteps(profile, plan);
   SetAsideEnds(profile, marks, contents, plan);
+  SetAsideStepsOfUnknownLength(profile, contents, plan);
   const std::string main = SetAsideWarmUp(contents, signs, plan);
   for (Step& step : plan.steps) {
     step.steady = step.steady && step.phase == (phase.empty() ? main : phase);

@@ -146,17 +146,19 @@ class CandidateFinder {
     std::vector<StepMark> merged;
     auto next = marks.begin();
     for (const StepMark& batch : loader.marks) {
-      const Interval time = {batch.start_ns, batch.end_ns};
+      // The last batch's backward pass outlasts this thread's work.
+      const Interval time = {batch.start_ns,
+                             &batch == &loader.marks.back() ? INT64_MAX : batch.end_ns};
       if (!signs_.Has(Sign::kProduct, time) || signs_.Has(Sign::kBackward, time) ||
           signs_.Has(Sign::kOptimizer, time)) {
         continue;
       }
       while (next != marks.end() && next->end_ns <= batch.start_ns) merged.push_back(*next++);
-      if (next != marks.end()) {
-        // In the middle of an accumulation, the batch is part of the step.
-        if (signs_.Has(Sign::kBackward, {next->start_ns, batch.start_ns})) continue;
-        next->start_ns = std::max(next->start_ns, batch.end_ns);
-      }
+      // In the middle of an accumulation, the batch is part of the step, also of one that is cut
+      // off.
+      const int64_t step_start_ns = next != marks.end() ? next->start_ns : merged.back().end_ns;
+      if (signs_.Has(Sign::kBackward, {step_start_ns, batch.start_ns})) continue;
+      if (next != marks.end()) next->start_ns = std::max(next->start_ns, batch.end_ns);
       merged.push_back(batch);
     }
     merged.insert(merged.end(), next, marks.end());

@@ -56,6 +56,7 @@ class Scorer {
 
   Scored operator()(StepCandidate steps) const {
     std::vector<double> turns;
+    turns.reserve(steps.marks.size());
     for (size_t at = 0; at < steps.marks.size(); ++at) turns.push_back(work_.In(steps.Turn(at)));
     Scored scored{.fit = Coverage(steps) * Regularity(turns), .turn_work = Median(turns)};
     // One of several threads that serve requests repeats too, but does not explain the others.

@@ -61,11 +61,7 @@ void AddWorkAfterMarks(const Events& events, std::span<const size_t> places, Ste
     const Step* next = at + 1 < steps.size() ? &steps[at + 1] : nullptr;
     const int64_t limit_ns = next != nullptr ? next->marked.start_ns : INT64_MAX;
     done_ns.push_back(std::min(FollowThread(work, limit_ns, steps[at]), limit_ns));
-    const int64_t gap_ns = limit_ns - done_ns.back();
-    if (next != nullptr && next->phase == "decode" &&
-        gap_ns <= std::max(kShortestWaitNs, done_ns.back() - steps[at].marked.start_ns)) {
-      own_gaps.push_back(gap_ns);
-    }
+    if (next != nullptr && next->phase == "decode") own_gaps.push_back(limit_ns - done_ns.back());
   }
   if (own_gaps.empty()) return;
   const auto usual_ns = static_cast<int64_t>(Median(std::move(own_gaps)));

@@ -43,12 +43,13 @@ int64_t TokensLookedUp(const Profile& profile, EventId lookup) {
       profile.strings[profile.details.Text(profile.events.details[lookup], Detail::kShapes)];
   const size_t last = shapes.find_last_of("0123456789");
   if (last == std::string_view::npos) return 0;
-  return std::atoll(&shapes[shapes.find_last_not_of("0123456789", last) + 1]);
+  return std::strtoll(&shapes[shapes.find_last_not_of("0123456789", last) + 1], nullptr, 10);
 }
 
 // Decoding looks up one token, or with no cache one more than before.
 std::vector<bool> PromptsByShape(std::span<const int64_t> tokens) {
   std::vector<bool> prompts;
+  prompts.reserve(tokens.size());
   for (size_t at = 0; at < tokens.size(); ++at) {
     prompts.push_back(tokens[at] != 1 && (at == 0 || tokens[at] != tokens[at - 1] + 1));
   }
@@ -58,6 +59,7 @@ std::vector<bool> PromptsByShape(std::span<const int64_t> tokens) {
 // A prompt is slower, and comes first or is uploaded.
 std::vector<bool> PromptsByTime(const StepSigns& signs, const StepCandidate& steps) {
   std::vector<double> lengths;
+  lengths.reserve(steps.marks.size());
   for (size_t at = 0; at < steps.marks.size(); ++at) lengths.push_back(steps.Turn(at).dur_ns());
   const double usual_ns = Median(lengths);
   std::vector<bool> prompts;

@@ -17,6 +17,7 @@ struct Step {
   std::string phase;
   TrackId track = kNone;
   std::string_view extra;  // As in the view `steps`.
+  bool lacks_kernels = false;
   bool warmup = false;
   bool steady = true;  // Neither warm-up nor cut short, and of the phase that is judged.
 };

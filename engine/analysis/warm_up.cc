@@ -22,7 +22,7 @@ constexpr double kExtraWorkRatio = 1.02;
 std::optional<int64_t> NumberAtEnd(const std::string& name) {
   const size_t first = name.find_last_not_of("0123456789") + 1;
   if (first == name.size()) return std::nullopt;
-  return std::atoll(&name[first]);
+  return std::strtoll(&name[first], nullptr, 10);
 }
 
 // How many steps the job had run before these, where their markers count them.
@@ -120,6 +120,7 @@ void AddEvent(const Events& events, EventId id, StepContents& step) {
   const Kind kind = events.kind[id];
   const Role role = events.role[id];
   step.work += IsWork(kind);
+  step.kernels += kind == Kind::kKernel;
   if (IsDeviceWork(kind)) {
     (role == Role::kCollective ? step.starting_ns : step.device_ns) += events.self_ns[id];
     return;
@@ -141,6 +142,7 @@ void AddEvent(const Events& events, EventId id, StepContents& step) {
   if (role == Role::kLaunch || role == Role::kGraphLaunch || role == Role::kCollective) {
     step.starting_ns += ns;
   }
+  step.launches += role == Role::kLaunch || role == Role::kGraphLaunch;
   if (role == Role::kInput) step.input_ns += ns;
   if (role == Role::kCheckpoint || role == Role::kGc) step.pause_ns += ns;
   step.optimizes |= role == Role::kOptimizer;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "engine/compare/compare.h"
 #include "engine/compare/other_analysis.h"
@@ -131,9 +132,15 @@ bool IsFixed(const Finding& finding, const Report& base, const Report& report) {
 
 void CompareFindings(const Baseline& baseline, bool savings_doubtful, Report& report) {
   Comparison& comparison = *report.comparison;
-  // What a job that is no slower and calls nothing new has now, it had when another release looked.
+  const auto moved = [&](const Change& change) {
+    return (change.what == "op" || change.what == "kernel") && change.beyond_noise &&
+           std::abs(change.now - change.base) > kWorseTimePart * comparison.base_step_ns;
+  };
+  // What a job that is no slower, calls nothing new and spends its time as it did has now, it had
+  // when another release looked.
   const bool same_job =
       baseline.of_other_analysis && comparison.outcome != Comparison::Outcome::kSlower &&
+      std::ranges::none_of(comparison.changes, moved) &&
       std::ranges::any_of(baseline.runs,
                           [&](const Report& run) { return !CallsMore(run, report); });
   std::vector<Finding>& findings = report.advice.findings;

@@ -26,6 +26,19 @@ constexpr double kMostSpread = 2;
 
 const Table& ProfileOf(const Report& run) { return *run.tables.Find("profile"); }
 
+bool HasStepsOfUnknownLength(const Report& run) {
+  const Table& steps = *run.tables.Find("steps");
+  const Column &steady = steps["steady"], &lacking = steps["lacks_kernels"],
+               &syncs = steps["syncs"];
+  size_t judged = 0, unknown = 0;
+  for (size_t row = 0; row < steps.rows(); ++row) {
+    if (steady.Int(row) == 0) continue;
+    ++judged;
+    unknown += lacking.Int(row) == 1 && syncs.Int(row) == 0;
+  }
+  return 2 * unknown > judged;
+}
+
 std::string Hardware(const JobFacts& job) {
   if (job.devices == 0) return "no accelerator";
   return fmt::format("{} x {}", job.devices, job.device.empty() ? "accelerator" : job.device);
@@ -91,7 +104,9 @@ std::string WhyPartial(const Report& base, const Report& now) {
     const Column& partial = ProfileOf(run)["partial"];
     size_t row = 0;
     while (row + 1 < ProfileOf(run).rows() && partial.IsNull(row)) ++row;
-    return std::string(partial.Text(row));
+    return partial.IsNull(row) && HasStepsOfUnknownLength(run)
+               ? "its steps' kernels are missing, and the host did not wait for them"
+               : std::string(partial.Text(row));
   };
   const std::string before = why(base), here = why(now);
   if (!before.empty() && !here.empty() && base.job.step_ns == now.job.step_ns) return "";

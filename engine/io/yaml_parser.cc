@@ -30,6 +30,18 @@ constexpr size_t kNodeWeight = 32;
 constexpr size_t kMaxDepth = 50;
 constexpr size_t kMaxKeys = 2000;  // Of one map, which is searched from its start.
 
+// Between brackets yaml-cpp ends plain text at any `?`, though YAML allows it there.
+constexpr char kHiddenQuestionMark = '\x01';
+
+std::string HidingQuestionMarks(std::string text) {
+  for (size_t at = 1; at + 1 < text.size(); ++at) {
+    const bool may_open_a_key =
+        std::strchr(" \t\n[{,", text[at - 1]) != nullptr && absl::ascii_isspace(text[at + 1]);
+    if (text[at] == '?' && !may_open_a_key) text[at] = kHiddenQuestionMark;
+  }
+  return text;
+}
+
 // Gives nodes their places. yaml-cpp counts bytes, and an editor characters.
 class Places {
  public:
@@ -69,8 +81,12 @@ class TreeBuilder final : public YAML::EventHandler {
     // An empty value is marked at whatever follows it, so it is placed at its key.
     YamlNode& node = NewNode(mark);
     const YamlNode* parent = open_.empty() ? nullptr : open_.back().tree.node;
-    if (parent != nullptr && parent->kind == YamlNode::Kind::kMap &&
-        parent->items.size() % 2 == 1) {
+    const bool in_map = parent != nullptr && parent->kind == YamlNode::Kind::kMap;
+    if (in_map && parent->items.size() % 2 == 0 && mark.pos < std::ssize(file_.text)) {
+      // As a key, `null` is a name.
+      node.text =
+          file_.text.substr(mark.pos, file_.text.find_first_of(":,}\n ", mark.pos) - mark.pos);
+    } else if (in_map && parent->items.size() % 2 == 1) {
       node.line = parent->items.back()->line;
       node.column = parent->items.back()->column;
     }
@@ -82,6 +98,7 @@ class TreeBuilder final : public YAML::EventHandler {
                 const std::string& text) override {
     YamlNode& node = NewNode(mark);
     node.text = ToValidUtf8(text);
+    std::ranges::replace(node.text, kHiddenQuestionMark, '?');
     if (text.find('\0') != std::string::npos) throw node.Error("the text has a zero byte");
     if (tag != "?") {
       const char sign = file_.text[std::min<size_t>(mark.pos, file_.text.size())];
@@ -221,7 +238,8 @@ absl::StatusOr<std::unique_ptr<YamlFile>> ParseYaml(std::string path, std::strin
   file->text = absl::StrReplaceAll(DecodeText(bytes), {{"\r\n", "\n"}, {"\r", "\n"}});
   RETURN_IF_ERROR(RequireText(*file));
   // Without a mark of the end, the parser lets an open quote take the rest of the file.
-  std::istringstream text(file->text + (file->text.ends_with('\n') ? "...\n" : "\n...\n"));
+  std::istringstream text(
+      HidingQuestionMarks(file->text + (file->text.ends_with('\n') ? "...\n" : "\n...\n")));
   TreeBuilder builder(*file);
   try {
     for (YAML::Parser parser(text); parser.HandleNextDocument(builder);) {

@@ -1,6 +1,5 @@
 #include <array>
 
-#include "engine/analysis/lost_work.h"
 #include "engine/analysis/step_finder.h"
 #include "engine/analysis/step_plan.h"
 #include "engine/views/event_facts.h"
@@ -100,16 +99,14 @@ Table BuildStepsView(const Views& views) {
        "What it does beyond the usual step: `optimizer` with gradient accumulation, `evaluation`, "
        "or `work` for a tenth more operators and kernels."},
       {"lacks_kernels", kId,
-       "1 if `lost_kernels` may have run for over a tenth of it, so that its causes mislead."},
+       "1 if over a tenth of its launches or of its time went to `lost_kernels`, so that its "
+       "causes mislead."},
   });
-  const Intervals untraced = UntracedTime(views.profile());
   for (size_t at = 0; at < steps.size(); ++at) {
     using enum Cause;
     const Step& step = steps[at];
     const StepTotals& total = totals[at];
     const bool unknown = views.profile().device_time_unknown && total[kDeviceCompute] == 0;
-    const bool lost = static_cast<double>(Overlap(untraced, step.window)) >
-                      kMostUntracedShare * static_cast<double>(step.window.dur_ns());
     // clang-format off
     table.AddRow({at, step.name, step.phase, step.steady, step.warmup,
                   step.window.start_ns, step.window.dur_ns(),
@@ -118,7 +115,7 @@ Table BuildStepsView(const Views& views) {
                   total[kDeviceCopy], total[kInput], total[kOutput], total[kCompile],
                   total[kLaunch], total[kHostCompute], total[kOther], total.host_to_device_ns,
                   total.ops, total.kernels, total.launches, total.syncs, total.compiles,
-                  step.extra, lost});
+                  step.extra, step.lacks_kernels});
     // clang-format on
   }
   return std::move(table).Finish();

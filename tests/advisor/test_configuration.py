@@ -187,3 +187,9 @@ def test_a_pack_with_no_rule_file_or_a_broken_link_is_refused(proflint):
 def test_an_unset_variable_does_not_pass_for_no_configuration(proflint):
     said = proflint.error("check", proflint.write("trace.json", busy_trace()), "--config", "")
     assert "--config" in said and "empty" in said
+
+
+def test_a_question_mark_and_null_are_names_between_brackets(proflint):
+    proflint.write("proflint.yaml", "budgets: {ranges: {why?: 1ms, a?b: 1ms, null: 1ms}}")
+    found = proflint.findings("budget/range", proflint.write("trace.json", busy_trace()))
+    assert sorted(each["subject"] for each in found) == ["a?b", "null", "why?"]

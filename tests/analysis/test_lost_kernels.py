@@ -1,5 +1,6 @@
 import pytest
-from support.trace import steps
+from support.baseline import outcome
+from support.trace import Trace, steps
 
 
 def losing(lost):
@@ -47,3 +48,22 @@ def test_operators_of_an_accelerator_show_that_it_ran(proflint):
     assert proflint.value(
         "SELECT device_time_unknown FROM profile", proflint.write("t.json", trace)
     )
+
+
+def running_ahead(kernel_us, traced):
+    """The host launches eight steps without waiting. Only the first kernels are recorded."""
+    trace = Trace()
+    for step in range(8):
+        trace.step(step, 300 * step, 300)
+        for kernel in range(10 * step, 10 * step + 10):
+            trace.call("cudaLaunchKernel", 30 * kernel, 5)
+            if kernel < traced:
+                trace.device("kernel", "gemm", 20 + kernel_us * kernel, kernel_us)
+    return trace
+
+
+@pytest.mark.parametrize(("traced", "expected"), [(30, "slower"), (5, "unsure")])
+def test_steps_that_end_early_for_lack_of_kernels_pass_no_gate(proflint, traced, expected):
+    now = running_ahead(1600, traced)
+    assert outcome(proflint, now, running_ahead(1000, 80)) == expected
+    assert proflint.findings("profile/incomplete", proflint.write("t.json", now))

@@ -190,7 +190,7 @@ def test_a_save_is_suspected_without_stacks(proflint):
 )
 def test_a_server_is_told_its_own_setting(proflint, step, setting):
     trace = Trace()
-    for start in range(STEP, 5 * STEP, STEP):
+    for start in range(STEP, STEP + 40_000, 10_000):
         trace.annotation(step, start, 10_000)
         for at in range(start, start + 10_000, 50):
             trace.op("aten::add", at + 1, 20).kernel("add", at + 16, 3, launch=at + 10)

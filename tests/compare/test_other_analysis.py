@@ -69,3 +69,14 @@ def test_other_steps_of_other_work_stop_with_the_command_that_stores_the_baselin
     report = against_released(proflint, shared, SAMPLING[0], now, exits=(1,))
     assert report["comparison"]["outcome"] == "unsure"
     assert "proflint snapshot PROFILE -o FILE" in regression(report)["fix"]
+
+
+def test_findings_are_not_all_known_once_the_time_has_moved(proflint, shared):
+    name, path = WORKERS
+    trace, events = events_of(shared, path)
+    for each in events:
+        if each.get("cat") == "Kernel":
+            each["dur"] //= 3
+    now = proflint.write("now.json", json.dumps(trace))
+    findings = against_released(proflint, shared, name, now)["findings"]
+    assert any(each["novelty"] != "known" for each in findings)

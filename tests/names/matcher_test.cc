@@ -51,7 +51,7 @@ bool NaiveWord(const std::string& text, std::string word) {
 }
 
 TEST(PatternSet, FindsWhatTryingEveryPatternFinds) {
-  std::mt19937 random(14);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(14);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   // `!` and `a` have the same low bits, so they share buckets.
   const auto text_of = [&](std::string_view letters, size_t least, size_t most) {
     std::string text(least + random() % (most - least + 1), ' ');
@@ -162,7 +162,7 @@ TEST(ShortNames, SayWhatAKernelWraps) {
 }
 
 TEST(ShortNames, AnyTextGetsOne) {
-  std::mt19937 random(14);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(14);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   const std::vector<std::string> pieces = {"_Z", "N", "3", "99", "Li", "E", "S", "_",    "DF",
                                            "::", "<", ">", "(",  ")",  " ", "a", "void", "Kernel"};
   std::deque<std::string> names;

@@ -103,4 +103,4 @@ def test_the_verdict_warns_of_lost_kernels_whatever_rules_run(proflint):
     path = proflint.write("t.json", trace)
     assert proflint.value("SELECT untraced_ns FROM profile", path) == 490_000
     verdict = proflint.check(path, "--ignore", "profile/*")["verdict"]
-    assert verdict.endswith("But the profile is incomplete.")
+    assert verdict.startswith("No verdict: too many")

@@ -285,3 +285,27 @@ def test_the_tokens_looked_up_tell_prompts_from_decoding_and_from_classifying(
 ):
     rows = proflint.rows("SELECT phase FROM steps", proflint.write("t", generation(lengths)))
     assert "".join((phase or "-")[0] for (phase,) in rows) == phases
+
+
+def test_a_server_that_is_slow_before_every_token_has_long_steps(proflint):
+    assert microseconds(proflint, served([30_000] * 5), "dur")[:4] == [(40_000,)] * 4
+
+
+def test_micro_batches_after_the_last_optimizer_step_are_no_part_of_it(proflint):
+    trace = Trace()
+    for batch in range(14):
+        at = 1000 * batch
+        trace.annotation("enumerate(DataLoader)#Iter.__next__", at, 50).op("aten::mm", at + 60, 200)
+        trace.op("autograd::engine::evaluate_function: MmBackward0", at + 300, 500, tid=2)
+        trace.op("aten::mm", at + 310, 480, tid=2)
+        if batch % 4 == 3:
+            trace.annotation("Optimizer.step#SGD.step", at + 900, 100)
+    assert microseconds(proflint, trace, "dur")[1:] == [(4000,)] * 2
+
+
+def test_a_kernel_from_before_the_recording_does_not_outlast_its_stream(proflint):
+    trace = Trace().kernel("earlier", 0, 2_000_000)
+    for step in range(30):
+        trace.step(step, 1000 * step, 1000).kernel("k", 1000 * step + 100, 100, 1000 * step + 90)
+    sql = "SELECT dur_ns FROM events WHERE name = 'earlier'"
+    assert proflint.value(sql, proflint.write("t", trace)) == 100_000

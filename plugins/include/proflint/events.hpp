@@ -57,7 +57,7 @@ class Event {
   Event caller() const { return parent() ? parent() : launcher(); }
   // The first that passes `test`, of this event and its callers; or none.
   template <typename Test>
-  Event Enclosing(Test test) const {
+  Event Enclosing(const Test& test) const {
     Event event = *this;
     // The bound keeps a walk short in a profile that nests absurdly deep.
     for (int depth = 0; event && depth < kDeepest; ++depth, event = event.caller()) {

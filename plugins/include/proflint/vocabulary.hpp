@@ -1,4 +1,4 @@
-// The words of columns such as `kind`, `role` and `activity`, as types. Tables show each
+// The words of columns such as `kind`, `role` and `purpose`, as types. Tables show each
 // enumerator in snake case (kHostToDevice is 'host_to_device'), and kUnset as NULL. A release may
 // add words, so never store an enumerator's number.
 #pragma once

@@ -11,7 +11,7 @@ namespace proflint::sdk::impl {
 // Merges two neighbouring sorted runs, with room for the first. std::inplace_merge and
 // std::stable_sort would do, but Clang warns inside those of libstdc++ 12.
 template <typename Iterator, typename T>
-void MergeNeighbours(Iterator first, Iterator middle, Iterator last, std::vector<T>& room,
+void MergeNeighbours(Iterator first, Iterator middle, const Iterator& last, std::vector<T>& room,
                      auto before) {
   room.assign(first, middle);
   for (auto kept = room.begin(); kept != room.end(); ++first) {
