@@ -99,8 +99,8 @@ void SetAsideEnds(const Profile& profile, std::span<const StepMark> marks, Conte
   }
 }
 
-// A step lasts until its kernels have ended. Without them, one that is far shorter than the others
-// shows only how quickly the host launched.
+// A step lasts until its kernels have ended. Without them or a wait for them, one that is far
+// shorter than the others shows only how quickly the host launched.
 void SetAsideStepsOfUnknownLength(const Profile& profile, Contents contents, StepPlan& plan) {
   if (profile.lost_kernels.empty()) return;
   const Intervals untraced = UntracedTime(profile);
@@ -114,8 +114,10 @@ void SetAsideStepsOfUnknownLength(const Profile& profile, Contents contents, Ste
   }
   std::map<std::string, double> usual_ns;
   for (const auto& [phase, lengths] : whole_ns) usual_ns[phase] = Median(lengths);
-  for (Step& step : plan.steps) {
-    if (step.lacks_kernels && step.window.dur_ns() < kWholeStepShare * usual_ns[step.phase]) {
+  for (size_t at = 0; at < plan.steps.size(); ++at) {
+    Step& step = plan.steps[at];
+    if (step.lacks_kernels && contents[at].syncs == 0 &&
+        step.window.dur_ns() < kWholeStepShare * usual_ns[step.phase]) {
       step.steady = false;
     }
   }

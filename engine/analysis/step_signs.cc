@@ -25,6 +25,7 @@ std::vector<uint16_t> SignsOfNames(const Profile& profile) {
   for (const auto& [tag, sign] : {std::pair("embedding", Sign::kEmbedding),
                                   {"picks_token", Sign::kPick},
                                   {"concatenation", Sign::kAppend},
+                                  {"writes_cache", Sign::kAppend},
                                   {"backward", Sign::kGradient},
                                   {"scalar_read", Sign::kRead}}) {
     const std::vector<bool> tagged = NamesTagged(profile, tag);

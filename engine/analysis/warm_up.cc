@@ -143,6 +143,7 @@ void AddEvent(const Events& events, EventId id, StepContents& step) {
     step.starting_ns += ns;
   }
   step.launches += role == Role::kLaunch || role == Role::kGraphLaunch;
+  step.syncs += role == Role::kSync;
   if (role == Role::kInput) step.input_ns += ns;
   if (role == Role::kCheckpoint || role == Role::kGc) step.pause_ns += ns;
   step.optimizes |= role == Role::kOptimizer;

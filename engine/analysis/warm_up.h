@@ -10,7 +10,7 @@ namespace proflint {
 
 // What tells whether a step did all its work, and why it was slow.
 struct StepContents {
-  int64_t launches = 0, kernels = 0;
+  int64_t launches = 0, kernels = 0, syncs = 0;
   int64_t work = 0;          // Operators, kernels and copies.
   int64_t preparations = 0;  // Compilations, allocations from the driver and library loads.
   int64_t preparing_ns = 0;

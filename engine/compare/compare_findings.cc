@@ -133,7 +133,9 @@ bool IsFixed(const Finding& finding, const Report& base, const Report& report) {
 void CompareFindings(const Baseline& baseline, bool savings_doubtful, Report& report) {
   Comparison& comparison = *report.comparison;
   const auto moved = [&](const Change& change) {
-    return (change.what == "op" || change.what == "kernel") && change.beyond_noise &&
+    // What only one side has may just have been given another kind.
+    return (change.what == "op" || change.what == "kernel") && change.base_calls > 0 &&
+           change.now_calls > 0 && change.beyond_noise &&
            std::abs(change.now - change.base) > kWorseTimePart * comparison.base_step_ns;
   };
   // What a job that is no slower, calls nothing new and spends its time as it did has now, it had

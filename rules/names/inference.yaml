@@ -29,3 +29,5 @@ names:
   - {<<: *onnx, match: [Relu, LeakyRelu, Clip, Sigmoid, HardSigmoid, Tanh], tags: activation}
   - {<<: *onnx, match: [Sigmoid, HardSigmoid], tags: sigmoid}
   - {<<: *onnx, match: Mul, tags: multiply}
+  # How a KV cache of fixed size takes a token.
+  - {match: [aten::index_copy_, "*reshape_and_cache*"], tags: writes_cache}
