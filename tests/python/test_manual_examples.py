@@ -23,7 +23,7 @@ def train(batch=torch.ones(64), steps=1):
 """
 
 TENSORFLOW = """
-import time, tensorflow as tf
+import atexit, time, tensorflow as tf
 
 def load():
     while True:
@@ -32,6 +32,7 @@ def load():
 
 row = tf.TensorSpec([1, 64])
 batches = iter(tf.data.Dataset.from_generator(load, output_signature=row))
+atexit.register(globals().pop, "batches")  # A live generator can hang TensorFlow's exit.
 train = tf.function(lambda batch: tf.reduce_sum(batch @ tf.ones([64, 64])))
 """
 
