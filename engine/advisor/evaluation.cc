@@ -67,7 +67,7 @@ Draft ToDraft(const Rule& rule, Measurement measurement, const Recording& record
               &rule};
   Bound(rule.severity, measurement, draft);
   if (!measurement.edits.empty()) {
-    draft.edits = std::make_shared<const std::vector<Edit>>(std::move(measurement.edits));
+    draft.finding.edits = std::make_shared<const std::vector<Edit>>(std::move(measurement.edits));
   }
   Finding& finding = draft.finding;
   if (!measurement.location.file.empty()) finding.location = std::move(measurement.location);

@@ -20,10 +20,6 @@ struct Draft {
   bool has_floor = false;  // It is reported however little it saves.
   // Of a finding on several ranks: the rank whose figures it gives, if they are far above the rest.
   std::optional<int> outstanding_rank;
-  // The fix. Findings that pay only together share theirs.
-  std::shared_ptr<const std::vector<Edit>> edits;
-  // What the edits save in the replayed steps, times this, is the saving. 0 if it is not replayed.
-  double replayed_part = 0;
 };
 
 // Whether the rule is meant for the recording's format.

@@ -280,7 +280,8 @@ void Fold(std::vector<Draft>& drafts, const RuleBook& book, const Recording& rec
         if (job_rules_only && !other.rule->job_scope && !draft.rule->job_scope) continue;
         if (hierarchy.Explains(other, draft) != is_cause) continue;
         const double lost_before = losses.lost();
-        losses.Yield(other.finding, is_cause, draft.replayed_part > 0 && other.replayed_part > 0);
+        losses.Yield(other.finding, is_cause,
+                     draft.finding.replayed_part > 0 && other.finding.replayed_part > 0);
         if (is_cause && draft.rule->job_scope && !other.rule->job_scope) {
           const auto saving_ns = static_cast<double>(draft.finding.saving_ns.value_or(0));
           waits.push_back({draft.rule, &other.finding, (losses.lost() - lost_before) * saving_ns});
@@ -290,7 +291,7 @@ void Fold(std::vector<Draft>& drafts, const RuleBook& book, const Recording& rec
     const bool on_late_rank = std::ranges::any_of(
         kept, [&](const Draft& other) { return hierarchy.ExplainsRank(other, draft); });
     std::optional<int64_t> added_ns;
-    if (draft.replayed_part > 0) added_ns = fixes.AddedSavingNs(draft);
+    if (draft.finding.replayed_part > 0) added_ns = fixes.AddedSavingNs(draft);
     if (!Settle(draft, losses, added_ns, on_late_rank, step_ns)) continue;
     if (added_ns) fixes.Keep(draft);
     kept.push_back(std::move(draft));

@@ -22,6 +22,8 @@ Draft MergeGroup(std::vector<const DraftView*>& group) {
   const DraftView& typical = *group[largest.saving_ns ? (group.size() - 1) / 2 : 0];
   Draft merged{*typical.finding, typical.rule, typical.has_floor};
   merged.finding.claims = {};
+  merged.finding.replayed_part = 0;
+  merged.finding.edits = nullptr;
   if (group.size() == 2 && largest.ranks.size() == 1 &&
       largest.saving_ns.value_or(0) / 2 > group[1]->finding->saving_ns.value_or(0)) {
     merged.outstanding_rank = largest.ranks.front();

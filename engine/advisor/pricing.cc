@@ -29,10 +29,10 @@ double WeightOf(const Intervals& claims, const Replay& replay) {
 }
 
 void Price(Draft& draft, const Replay& replay) {
-  const Changes changes = With(replay.unchanged(), *draft.edits);
+  const Changes changes = With(replay.unchanged(), *draft.finding.edits);
   const double saved_ns = std::max(0.0, replay.unchanged_step_ns() - replay.StepNs(changes));
   Finding& finding = draft.finding;
-  finding.saving_ns = std::llround(draft.replayed_part * saved_ns);
+  finding.saving_ns = std::llround(draft.finding.replayed_part * saved_ns);
   if (saved_ns >= ShareFor(Severity::kWarning) * replay.recorded_step_ns()) {
     finding.next_limit = replay.WithCauses(changes).bound.bottleneck;
   }
@@ -46,7 +46,7 @@ void PriceWaitsTogether(std::span<Draft* const> waits, const Replay& replay) {
   const auto saved_without = [&](const Draft* left_out) {
     Changes changes = replay.unchanged();
     for (const Draft* each : waits) {
-      if (each != left_out) changes = With(std::move(changes), *each->edits);
+      if (each != left_out) changes = With(std::move(changes), *each->finding.edits);
     }
     return replay.unchanged_step_ns() - replay.StepNs(changes);
   };
@@ -58,14 +58,14 @@ void PriceWaitsTogether(std::span<Draft* const> waits, const Replay& replay) {
   auto edits = std::make_shared<std::vector<Edit>>();
   for (const Draft* each : waits) {
     all_needed_ns += needed_ns.emplace_back(std::max(0.0, together_ns - saved_without(each)));
-    edits->insert(edits->end(), each->edits->begin(), each->edits->end());
+    edits->insert(edits->end(), each->finding.edits->begin(), each->finding.edits->end());
   }
   for (size_t at = 0; at < waits.size() && all_needed_ns > 0; ++at) {
     if (needed_ns[at] == 0) continue;
     Finding& finding = waits[at]->finding;
-    waits[at]->edits = edits;
-    waits[at]->replayed_part = needed_ns[at] / all_needed_ns;
-    finding.saving_ns = std::llround(waits[at]->replayed_part * together_ns);
+    waits[at]->finding.edits = edits;
+    waits[at]->finding.replayed_part = needed_ns[at] / all_needed_ns;
+    finding.saving_ns = std::llround(waits[at]->finding.replayed_part * together_ns);
     finding.next_limit = Bottleneck::kUnset;
     finding.message += " The saving comes only once the other waits for the device are gone too.";
   }
@@ -78,7 +78,7 @@ std::vector<Draft*> Candidates(Evaluation& evaluation, const Recording& recordin
       ShareFor(Severity::kNote) / 4 * static_cast<double>(recording.step_ns.value_or(0));
   std::vector<Draft*> drafts;
   for (Draft& each : evaluation.drafts) {
-    if (each.edits == nullptr) continue;
+    if (each.finding.edits == nullptr) continue;
     const std::optional<int64_t> exposed_ns = each.finding.saving_ns;
     if (!exposed_ns || *exposed_ns >= least_ns || OnlyDropsWaits(each)) drafts.push_back(&each);
   }
@@ -91,7 +91,8 @@ std::vector<Draft*> Candidates(Evaluation& evaluation, const Recording& recordin
 }  // namespace
 
 bool OnlyDropsWaits(const Draft& draft) {
-  return draft.edits != nullptr && std::ranges::all_of(*draft.edits, [](const Edit& edit) {
+  return draft.finding.edits != nullptr &&
+         std::ranges::all_of(*draft.finding.edits, [](const Edit& edit) {
            return edit.action == Edit::Action::kDropWait;
          });
 }
@@ -104,8 +105,8 @@ void PriceAlone(std::span<Evaluation> evaluations, const Recording& recording) {
       if (replay == nullptr) return;
       draft->finding.saving_is_bound = !replay->doubt().empty();
       if (draft->finding.saving_is_bound) continue;
-      draft->replayed_part = WeightOf(draft->finding.claims, *replay);
-      if (draft->replayed_part == 0) continue;
+      draft->finding.replayed_part = WeightOf(draft->finding.claims, *replay);
+      if (draft->finding.replayed_part == 0) continue;
       Price(*draft, *replay);
       // A team's note must not move the savings of the built-in rules.
       if (OnlyDropsWaits(*draft) && draft->rule->built_in) waits.push_back(draft);
@@ -116,22 +117,22 @@ void PriceAlone(std::span<Evaluation> evaluations, const Recording& recording) {
 
 int64_t FixesInTurn::AddedSavingNs(const Draft& draft) {
   const auto part_of = [&](double saved_ns) {
-    return std::llround(draft.replayed_part * std::max(0.0, saved_ns));
+    return std::llround(draft.finding.replayed_part * std::max(0.0, saved_ns));
   };
   tried_.reset();
-  if (const auto known = saved_ns_.find(draft.edits); known != saved_ns_.end()) {
+  if (const auto known = saved_ns_.find(draft.finding.edits); known != saved_ns_.end()) {
     return part_of(known->second);
   }
   const Replay& replay = *recording_.tables.replay();
   if (!kept_) kept_ = {replay.unchanged(), replay.unchanged_step_ns()};
-  tried_ = {With(kept_->changes, *draft.edits)};
+  tried_ = {With(kept_->changes, *draft.finding.edits)};
   tried_->step_ns = replay.StepNs(tried_->changes);
   return part_of(kept_->step_ns - tried_->step_ns);
 }
 
 void FixesInTurn::Keep(const Draft& draft) {
   if (!kept_ || !tried_) return;
-  saved_ns_[draft.edits] = kept_->step_ns - tried_->step_ns;
+  saved_ns_[draft.finding.edits] = kept_->step_ns - tried_->step_ns;
   kept_ = std::exchange(tried_, std::nullopt);
 }
 

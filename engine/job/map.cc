@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <set>
 
 #include "engine/base/parallel.h"
@@ -40,11 +41,16 @@ absl::Status RefuseUnrelated(std::span<const Candidate> snapshots) {
 }
 
 absl::StatusOr<std::vector<MappedRank>> MapPart(const RunPart& part, const Advisor& advisor,
-                                                int threads) {
+                                                int threads, bool to_store, bool keeps_open) {
   ASSIGN_OR_RETURN(std::vector<Profile> profiles, LoadPart(part, advisor.names(), threads));
+  const auto shared_part = std::make_shared<const RunPart>(part);
   std::vector<MappedRank> ranks;
   ranks.reserve(profiles.size());
-  for (const Profile& profile : profiles) ranks.push_back(MapRank(profile, advisor, threads));
+  for (Profile& profile : profiles) {
+    const std::shared_ptr<const OpenRank> open = AdviseOn(std::move(profile), advisor, threads);
+    MappedRank& rank = ranks.emplace_back(MapRank(*open, advisor, threads, to_store));
+    rank.source = {shared_part, ranks.size() - 1, keeps_open ? open : nullptr};
+  }
   return ranks;
 }
 
@@ -56,7 +62,8 @@ absl::StatusOr<MappedRun> MapProfiles(RunPlan plan, const Advisor& advisor,
   const size_t at_once = advisor.forks() ? 1 : std::min<size_t>(parts, options.jobs);
   std::vector<absl::StatusOr<std::vector<MappedRank>>> mapped(parts);
   ForEachInParallel(parts, static_cast<int>(at_once), [&](size_t part) {
-    mapped[part] = MapPart(plan.parts[part], advisor, ThreadsForEach(at_once, options.jobs));
+    mapped[part] = MapPart(plan.parts[part], advisor, ThreadsForEach(at_once, options.jobs),
+                           options.to_store, options.keeps_open && parts == 1);
   });
 
   MappedRun run;
@@ -125,6 +132,27 @@ absl::StatusOr<MappedRun> MapRun(std::span<const std::string> paths, const Advis
   ASSIGN_OR_RETURN(MappedRun run, MapPaths(paths, advisor, options));
   run.paths.assign(paths.begin(), paths.end());
   return run;
+}
+
+RankOpener OpenerOf(const MappedRun& run, std::shared_ptr<const Advisor> advisor, int threads) {
+  std::map<int, RankSource> sources;
+  for (const MappedRank& rank : run.ranks) {
+    if (rank.source.part == nullptr) return nullptr;
+    sources.emplace(rank.summary.rank, rank.source);
+  }
+  return [sources = std::move(sources), advisor = std::move(advisor),
+          threads](int rank) -> absl::StatusOr<std::shared_ptr<const OpenRank>> {
+    const auto found = sources.find(rank);
+    if (found == sources.end())
+      return absl::NotFoundError(fmt::format("there is no rank {}", rank));
+    const auto& [part, place, kept] = found->second;
+    if (kept != nullptr) return kept;
+    ASSIGN_OR_RETURN(std::vector<Profile> profiles, LoadPart(*part, advisor->names(), threads));
+    if (place >= profiles.size()) {
+      return absl::DataLossError(part->files.front().name() + " changed while it was read");
+    }
+    return AdviseOn(std::move(profiles[place]), *advisor, threads);
+  };
 }
 
 absl::StatusOr<MappedRun> MergeSnapshots(std::span<const InputFile> files, bool from_folder) {

@@ -17,16 +17,33 @@ namespace proflint {
 namespace {
 
 constexpr size_t kFindingsWithSlices = 6;
+constexpr size_t kMostSpansOfFinding = 5;
 // A phase with less of the time is not worth advice of its own.
 constexpr double kPhaseShare = 0.1;
 
 Advice Advise(const Views& views, const Advisor& advisor, int threads) {
-  Advice advice = advisor.AdviseRank(views, views.profile().rank.value_or(0), threads);
+  return advisor.AdviseRank(views, views.profile().rank.value_or(0), threads);
+}
+
+std::vector<Interval> Longest(std::span<const Interval> claims) {
+  std::vector<Interval> longest(std::min(claims.size(), kMostSpansOfFinding));
+  std::ranges::partial_sort_copy(claims, longest, [](Interval a, Interval b) {
+    return std::pair(b.dur_ns(), a.start_ns) < std::pair(a.dur_ns(), b.start_ns);
+  });
+  return longest;
+}
+
+Advice WithoutEvents(const OpenRank& rank, bool with_slices) {
+  Advice advice = rank.advice;
   size_t sliced = 0;
   for (Finding& finding : advice.findings) {
     const Intervals claims = std::exchange(finding.claims, {});
-    if (claims.empty() || views.profile().averaged || sliced++ >= kFindingsWithSlices) continue;
-    finding.slice = SliceAround(views, claims);
+    finding.edits = nullptr;
+    finding.replayed_part = 0;
+    if (claims.empty() || rank.profile.averaged) continue;
+    finding.spans = Longest(claims);
+    if (with_slices && sliced++ < kFindingsWithSlices)
+      finding.slice = SliceAround(rank.views, claims);
   }
   return advice;
 }
@@ -61,6 +78,7 @@ void AddPhase(const Profile& profile, const std::string& phase, const Advisor& a
                     FormatDuration(finding.saving_alone_ns.value_or(*finding.saving_ns)));
     finding.subject = fmt::format("{} ({})", finding.subject, phase);
     finding.saving_ns.reset();
+    finding.replayed_part = 0;
     finding.added_saving_ns = finding.saving_alone_ns = std::nullopt;
     finding.severity = finding.least_severity = finding.most_severity = Severity::kWarning;
     advice.findings.push_back(std::move(finding));
@@ -76,15 +94,22 @@ std::string WithoutFolder(const std::string& message, const std::string& path) {
 
 }  // namespace
 
-MappedRank MapRank(const Profile& profile, const Advisor& advisor, int threads) {
-  const Views views(profile);
-  RankSummary summary{.rank = profile.rank.value_or(0),
-                      .advice = Advise(views, advisor, threads),
-                      .rules = advisor.RankRules()};
-  summary.tables = Summarize(views, threads);
-  for (const std::string& phase : OtherPhases(views.steps())) {
-    AddPhase(profile, phase, advisor, threads, summary.advice);
+std::shared_ptr<const OpenRank> AdviseOn(Profile profile, const Advisor& advisor, int threads) {
+  const auto rank = std::make_shared<OpenRank>(std::move(profile));
+  rank->advice = Advise(rank->views, advisor, threads);
+  for (const std::string& phase : OtherPhases(rank->views.steps())) {
+    AddPhase(rank->profile, phase, advisor, threads, rank->advice);
   }
+  return rank;
+}
+
+MappedRank MapRank(const OpenRank& rank, const Advisor& advisor, int threads, bool with_slices) {
+  const Profile& profile = rank.profile;
+  const Views& views = rank.views;
+  RankSummary summary{.rank = profile.rank.value_or(0),
+                      .tables = Summarize(views, threads),
+                      .advice = WithoutEvents(rank, with_slices),
+                      .rules = advisor.RankRules()};
 
   std::vector<Diagnostic>& diagnostics = summary.advice.diagnostics;
   for (const Diagnostic& each : profile.diagnostics) {

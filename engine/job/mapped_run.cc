@@ -20,7 +20,7 @@ void SetRank(int rank, RankSummary& summary) {
   }
   for (Finding& finding : summary.advice.findings) {
     finding.ranks = {rank};
-    if (finding.slice) finding.slice->rank = rank;
+    finding.spans_rank = rank;
   }
 }
 

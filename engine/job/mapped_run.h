@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <set>
 #include <span>
 #include <string>
@@ -12,6 +13,16 @@
 
 namespace proflint {
 
+struct OpenRank;
+struct RunPart;
+
+// Where a rank's events can be had again.
+struct RankSource {
+  std::shared_ptr<const RunPart> part;  // Null for a snapshot.
+  size_t place = 0;                     // Among the part's profiles.
+  std::shared_ptr<const OpenRank> kept;
+};
+
 struct MappedRank {
   RankSummary summary;
   bool rank_is_stated = false;  // By the profile; otherwise its place among the ranks decides.
@@ -20,6 +31,7 @@ struct MappedRank {
   std::string missing_ranks;
   int analysis = kAnalysisVersion;
   Stamp stamp;
+  RankSource source;  // Not stored.
 };
 
 // What the map step leaves of a run, and what a snapshot stores.

@@ -146,6 +146,7 @@ void Store(const Finding& finding, stored::Finding& to) {
     out.set_message(symptom.message);
   }
   to.set_advice_key(finding.advice_key);
+  for (const Interval span : finding.spans) Store(span, *to.add_spans());
   if (finding.slice) Store(*finding.slice, *to.mutable_slice());
 }
 
@@ -170,6 +171,7 @@ Finding Restore(const stored::Finding& from) {
   for (const stored::Symptom& symptom : from.symptoms()) {
     finding.symptoms.push_back({symptom.rule(), symptom.message()});
   }
+  for (const stored::Interval& span : from.spans()) finding.spans.push_back(Restore(span));
   if (from.has_slice()) finding.slice = Restore(from.slice());
   return finding;
 }

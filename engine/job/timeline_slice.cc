@@ -110,7 +110,7 @@ void AddCrowds(const Profile& profile, std::span<const EventId> shown, TimelineS
 TimelineSlice SliceAround(const Views& views, std::span<const Interval> claims) {
   const Profile& profile = views.profile();
   const Events& events = profile.events;
-  TimelineSlice slice{.rank = profile.rank.value_or(0), .window = ChooseWindow(claims)};
+  TimelineSlice slice{.window = ChooseWindow(claims)};
   slice.claimed = Coarsen(Intersect(claims, {&slice.window, 1}));
 
   const Interval window = slice.window;

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/base/diagnostic.h"
 #include "engine/base/value.h"
+#include "engine/model/edit.h"
 #include "engine/model/intervals.h"
 #include "engine/model/table.h"
 #include "proflint/vocabulary.hpp"
@@ -19,13 +21,20 @@ struct Location {
   std::string function;
 };
 
+// The user's source around a location. It is never stored.
+struct Excerpt {
+  int first_line = 0;
+  std::vector<std::string> lines;
+  bool changed = false;  // Since the recording.
+};
+
 // A finding that another one explains.
 struct Symptom {
   std::string rule;
   std::string message;
 };
 
-// A few events around the place where a finding shows best.
+// A few events around the place where a finding shows best: the timeline that a snapshot has.
 struct TimelineSlice {
   struct Span {
     std::string track;
@@ -34,7 +43,6 @@ struct TimelineSlice {
     int depth = 0;
     Interval time;
   };
-  int rank = 0;
   Interval window;
   Intervals claimed;
   std::vector<Span> spans;
@@ -63,14 +71,23 @@ struct Finding {
   sdk::Bottleneck next_limit = sdk::Bottleneck::kUnset;  // Once this fix alone is made.
   bool saving_is_bound = false;  // It is exposed time, as the replay could not be trusted.
   std::optional<Location> location;
+  std::optional<Excerpt> excerpt;
   std::string scope;  // The module, name scope or named range.
   std::vector<Row> evidence;
   std::vector<Symptom> symptoms;
   std::vector<int> ranks;  // Where it was found, ascending; empty for the job as a whole.
   std::string advice_key;
-  Intervals claims;  // The time that it explains. Emptied at the end of the map step.
+  std::vector<Interval> spans;    // Its longest instances, the longest first.
+  std::optional<int> spans_rank;  // Whose they and the figures are. Empty for a rule of the job.
   std::optional<TimelineSlice> slice;
   Novelty novelty = Novelty::kNoBaseline;
+
+  // These mean something only beside the rank's events, so its summary has none of them.
+  Intervals claims;  // The time that it explains.
+  // The fix. Findings that pay only together share theirs.
+  std::shared_ptr<const std::vector<Edit>> edits;
+  // What the edits save in the replayed steps, times this, is the saving. 0 if it is not replayed.
+  double replayed_part = 0;
 };
 
 // A rule that lacked its data.

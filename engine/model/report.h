@@ -2,11 +2,14 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "engine/model/bound.h"
 #include "engine/model/finding.h"
 #include "engine/model/stamp.h"
@@ -109,6 +112,10 @@ struct JobFacts {
   Stamp stamp;
 };
 
+struct OpenRank;
+// Gives a rank's events, which may mean reading its profile again. Empty for snapshots.
+using RankOpener = std::function<absl::StatusOr<std::shared_ptr<const OpenRank>>(int rank)>;
+
 // What every output format is written from.
 struct Report {
   JobFacts job;
@@ -118,6 +125,8 @@ struct Report {
   TableSet tables;                // The summary views, with the rows of all ranks.
   std::optional<Comparison> comparison;
   std::optional<Severity> fail_on;  // Empty for "never".
+  RankOpener open_rank;
+  RankOpener open_base_rank;  // Of the last run of the baseline.
 };
 
 // Whether this finding fails the build.

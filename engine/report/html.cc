@@ -62,7 +62,7 @@ void WriteSlice(JsonWriter& json, const TimelineSlice& slice, int job_ranks) {
   };
   json.Object("slice").Set("length", slice.window.dur_ns());
   json.Set("title", fmt::format("{} of {}, from {}", FormatDuration(slice.window.dur_ns()),
-                                job_ranks > 1 ? fmt::format("rank {}", slice.rank) : "the timeline",
+                                job_ranks > 1 ? "a rank" : "the timeline",
                                 FormatDuration(slice.window.start_ns)));
   json.Array("claimed");
   for (const Interval& claim : First(slice.claimed, kMostSpans)) {

@@ -44,7 +44,7 @@ MAY_INCLUDE = {
     },
     "engine/history": {"base", "compare", "io", "job", "model", "print"},
     "engine/print": {"base"},
-    "engine/report": {"base", "model", "print"},
+    "engine/report": {"analysis", "base", "model", "print", "views"},
     "engine/show": {"base", "model", "print", "views"},
     "engine/authoring": {
         *("advisor", "analysis", "base", "host", "io", "job"),

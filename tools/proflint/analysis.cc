@@ -26,7 +26,20 @@ absl::StatusOr<Analyst> Analyst::Load(const AdvisorOptions& rules, const InputOp
 }
 
 absl::StatusOr<MappedRun> Analyst::Map(std::span<const std::string> paths) const {
-  ASSIGN_OR_RETURN(MappedRun run, MapRun(paths, *advisor_, options_));
+  MapOptions options = options_;
+  options.keeps_open = true;
+  return MapWith(paths, options);
+}
+
+absl::StatusOr<MappedRun> Analyst::MapToStore(std::span<const std::string> paths) const {
+  MapOptions options = options_;
+  options.to_store = true;
+  return MapWith(paths, options);
+}
+
+absl::StatusOr<MappedRun> Analyst::MapWith(std::span<const std::string> paths,
+                                           const MapOptions& options) const {
+  ASSIGN_OR_RETURN(MappedRun run, MapRun(paths, *advisor_, options));
   RETURN_IF_ERROR(RefuseSelfComparison(run, baseline_));
   RETURN_IF_ERROR(RefuseOtherBaseline(paths, run.files, options_.other_runs, options_.limits));
   return run;
@@ -36,17 +49,21 @@ Report Analyst::Reduce(MappedRun run, std::string title) const {
   return ReduceAgainst(baseline_, std::move(run), std::move(title));
 }
 
-Report Analyst::ReduceAgainst(std::vector<MappedRun> baseline, MappedRun run,
-                              std::string title) const {
-  Report report = proflint::Reduce(std::move(run), *advisor_, std::move(baseline));
+Report Analyst::ReduceAgainst(std::vector<MappedRun> baseline, MappedRun run, std::string title,
+                              std::optional<TimedChange> timed) const {
+  RankOpener open_rank = OpenerOf(run, advisor_, options_.jobs);
+  RankOpener open_base_rank =
+      baseline.empty() ? nullptr : OpenerOf(baseline.back(), advisor_, options_.jobs);
+  Report report =
+      proflint::Reduce(std::move(run), *advisor_, std::move(baseline), std::move(timed));
+  report.open_rank = std::move(open_rank);
+  report.open_base_rank = std::move(open_base_rank);
   report.job.source = std::move(title);
   return report;
 }
 
 Report Analyst::Reduce(MappedRun run, std::string title, MappedRun base, TimedChange timed) const {
-  Report report = proflint::Reduce(std::move(run), *advisor_, {std::move(base)}, std::move(timed));
-  report.job.source = std::move(title);
-  return report;
+  return ReduceAgainst({std::move(base)}, std::move(run), std::move(title), std::move(timed));
 }
 
 Tolerance Analyst::tolerance() const { return ToleranceOf(*advisor_); }

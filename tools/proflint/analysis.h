@@ -28,17 +28,22 @@ class Analyst {
                                       const BaselineOptions& baseline = {});
 
   absl::StatusOr<MappedRun> Map(std::span<const std::string> paths) const;
+  absl::StatusOr<MappedRun> MapToStore(std::span<const std::string> paths) const;
   Report Reduce(MappedRun run, std::string title) const;
   // Against a run whose program was timed in turns with this one's.
   Report Reduce(MappedRun run, std::string title, MappedRun base, TimedChange timed) const;
   Tolerance tolerance() const;
-  Report ReduceAgainst(std::vector<MappedRun> baseline, MappedRun run, std::string title) const;
+  Report ReduceAgainst(std::vector<MappedRun> baseline, MappedRun run, std::string title,
+                       std::optional<TimedChange> timed = std::nullopt) const;
   const std::vector<MappedRun>& baseline() const { return baseline_; }
   // The whole way from paths to a report, against the baseline if there is one.
   absl::StatusOr<Report> Analyse(std::span<const std::string> paths) const;
 
  private:
-  std::unique_ptr<Advisor> advisor_;
+  absl::StatusOr<MappedRun> MapWith(std::span<const std::string> paths,
+                                    const MapOptions& options) const;
+
+  std::shared_ptr<const Advisor> advisor_;
   MapOptions options_;
   std::vector<MappedRun> baseline_;
 };

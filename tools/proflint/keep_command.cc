@@ -136,7 +136,7 @@ absl::StatusOr<Exit> Keep(KeepOptions& options) {
       const Analyst analyst,
       Analyst::Load(options.rules, options.input,
                     heads.empty() ? BaselineOptions() : BaselineOptions{{folder}, options.paths}));
-  ASSIGN_OR_RETURN(MappedRun run, analyst.Map(options.paths));
+  ASSIGN_OR_RETURN(MappedRun run, analyst.MapToStore(options.paths));
   options.stamp.ApplyTo(run);
 
   const std::string title = TitleOf(options.paths, run);

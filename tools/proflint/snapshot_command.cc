@@ -81,7 +81,7 @@ absl::StatusOr<Exit> WriteSnapshot(SnapshotOptions& options) {
   ASSIGN_OR_RETURN(const OutputFile file,
                    ClaimSnapshot(options.output, InputsOf(options.paths, options.rules)));
   ASSIGN_OR_RETURN(const Analyst analyst, Analyst::Load(options.rules, options.input));
-  ASSIGN_OR_RETURN(MappedRun run, analyst.Map(options.paths));
+  ASSIGN_OR_RETURN(MappedRun run, analyst.MapToStore(options.paths));
   options.stamp.ApplyTo(run);
 
   const std::vector<Diagnostic> diagnostics = Condense(DiagnosticsOf(run));
