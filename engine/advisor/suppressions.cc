@@ -27,10 +27,14 @@ struct Waiver {
 class Comments {
  public:
   // Those of the file that a profile calls `recorded`, by line.
-  std::multimap<int, Waiver>& In(const std::string& recorded) {
+  std::multimap<int, Waiver>& In(const std::string& recorded, bool looks_below) {
     const auto [known, is_new] = by_recorded_.try_emplace(recorded, nullptr);
     if (!is_new) return *known->second;
-    const SourceFile source = ReadSourceFile(recorded).value_or(SourceFile());
+    SourceFile source = SourceFiles::At(recorded).value_or(SourceFile());
+    if (source.path.empty() && looks_below) {
+      std::vector<SourceFile> below = files_.Below(recorded);
+      if (below.size() == 1) source = std::move(below[0]);
+    }
     const auto [file, is_unread] = by_file.try_emplace(source.path);
     static const RE2 comment(R"(#\s*proflint:\s*ignore(?:\[([^\]]*)\])?[\s:-]*([^#]*[^#\s])?)");
     static const RE2 definition(R"(^\s*(?:async\s+)?def\s+(\w+))");
@@ -51,6 +55,7 @@ class Comments {
   std::map<std::string, std::multimap<int, Waiver>> by_file;
 
  private:
+  SourceFiles files_;
   std::map<std::string, std::multimap<int, Waiver>*> by_recorded_;
 };
 
@@ -111,7 +116,7 @@ void Suppress(std::vector<Draft>& drafts, const RuleBook& book, const TableSourc
       if (Suppresses(listed[at], draft)) waivers.push_back(&configured[at]);
     }
     if (const std::optional<Location>& place = draft.finding.location) {
-      for (auto& [line, waiver] : comments.In(place->file)) {
+      for (auto& [line, waiver] : comments.In(place->file, true)) {
         // Some profiles name a function and no line.
         const bool is_there = place->line > 0
                                   ? line == place->line
@@ -134,7 +139,7 @@ void Suppress(std::vector<Draft>& drafts, const RuleBook& book, const TableSourc
   if (const Table* code = summaries.Find("code")) {
     const Column &file = (*code)["file"], &library = (*code)["library"];
     for (size_t row = 0; row < code->rows(); ++row) {
-      if (library.Int(row, 1) == 0) comments.In(std::string(file.Text(row)));
+      if (library.Int(row, 1) == 0) comments.In(std::string(file.Text(row)), false);
     }
   }
   for (const Waiver& waiver : configured) SayIfIdle(waiver, book, advice);

@@ -135,7 +135,8 @@ std::string ListRules(const RuleBook& book, size_t width) {
     const bool on = standings.emplace_back(rule, book).on;
     grid.AddRow({id, on ? SeverityInShort(rule) : "off", OneLine(rule.summary)});
   }
-  grid.FitTo(width);
+  constexpr size_t kLinesOfSummary = 4;
+  grid.FitTo(width, kLinesOfSummary);
   std::string text;
   auto standing = standings.begin();
   for (const std::string& line : grid.TakeLines()) {
@@ -169,10 +170,10 @@ std::string ExplainRule(const Rule& rule, const Destination& destination) {
   page.Paragraph("  ", rule.why);
   page.Gap();
   for (const auto& [name, value] : FactsOf(rule)) page.Paragraph("  ", BriefText(name, value));
-  if (!rule.built_in) page.Line("  Defined at: " + rule.node->Place());
+  if (!rule.built_in) page.Paragraph("  ", "Defined at: " + rule.node->Place());
   if (!ParametersOf(rule).empty()) page.Heading("Parameters");
   for (const auto& [name, quantity, doc, node] : ParametersOf(rule)) {
-    page.Line(fmt::format("  {}: {}", name, Printable(quantity.written)));
+    page.Paragraph("  ", fmt::format("{}: {}", name, Printable(quantity.written)));
     page.Paragraph("      ", doc);
   }
   for (const auto& [keys, wording] : Leaves(rule.fix)) {

@@ -8,6 +8,7 @@
 #include "absl/strings/str_replace.h"
 #include "engine/analysis/step_plan.h"
 #include "engine/base/text.h"
+#include "engine/job/instances.h"
 #include "engine/job/summary_tables.h"
 #include "engine/job/timeline_slice.h"
 #include "engine/model/hide_home.h"
@@ -45,6 +46,7 @@ Advice WithoutEvents(const OpenRank& rank, bool with_slices) {
     if (with_slices && sliced++ < kFindingsWithSlices)
       finding.slice = SliceAround(rank.views, claims);
   }
+  AddInstancesAsEvidence(rank.views, advice.findings);
   return advice;
 }
 

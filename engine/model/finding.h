@@ -23,9 +23,11 @@ struct Location {
 
 // The user's source around a location. It is never stored.
 struct Excerpt {
+  std::string path;  // From the working folder.
   int first_line = 0;
-  std::vector<std::string> lines;
-  bool changed = false;  // Since the recording.
+  int marked_line = 0;             // The location's line, or where its function begins now.
+  std::vector<std::string> lines;  // Printable. None if the line cannot be told any more.
+  std::string caveat;              // A sentence, if the file has changed or may have.
 };
 
 // A finding that another one explains.

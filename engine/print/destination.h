@@ -8,7 +8,7 @@ namespace proflint {
 struct Destination {
   std::string path;  // Empty for stdout. Its suffix picks a message's encoding.
   bool colour = false;
-  int columns = 100;
+  int columns = 80;
 };
 
 }  // namespace proflint

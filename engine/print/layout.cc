@@ -2,24 +2,20 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <numeric>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "engine/base/text.h"
+#include "engine/print/code_lines.h"
 
 namespace proflint {
 namespace {
 
 constexpr size_t kGutter = 2;
-constexpr size_t kNarrowestColumn = 16;
+constexpr size_t kNarrowestColumn = 8;
 constexpr size_t kWidestPadding = 100;  // One huge name must not push every row off the screen.
-
-// Cells for the character that starts with this byte. East Asian scripts and emoji take two.
-size_t CellsOf(uint8_t byte) {
-  if ((byte & 0xc0) == 0x80) return 0;
-  return (byte >= 0xe3 && byte <= 0xed) || byte >= 0xf0 ? 2 : 1;
-}
 
 // The first word of `line`, with the spaces before it.
 std::string_view FirstWord(std::string_view line) {
@@ -41,6 +37,16 @@ std::string_view FirstPiece(std::string_view line, size_t width) {
   return closing == line.npos ? word : line.substr(0, line.find(' ', closing));
 }
 
+// As much of `word` as fits, to the end of a folder or a name if one is near.
+std::string_view StartOfWord(std::string_view word, size_t width) {
+  const std::string_view start = FirstCells(word, std::max<size_t>(width, 2));
+  for (const char* marks : {"/", " ,_:.-"}) {
+    const size_t mark = start.find_last_of(marks);
+    if (mark != start.npos && mark >= start.size() / 2) return start.substr(0, mark + 1);
+  }
+  return start;
+}
+
 void WrapLine(std::string_view line, size_t width, std::vector<std::string>& lines) {
   lines.emplace_back();
   size_t used = 0;
@@ -52,9 +58,37 @@ void WrapLine(std::string_view line, size_t width, std::vector<std::string>& lin
       lines.emplace_back();
       used = 0;
     }
+    while (FirstCells(word, width).size() < word.size()) {
+      lines.back() = StartOfWord(word, width);
+      word.remove_prefix(lines.back().size());
+      lines.emplace_back();
+    }
     lines.back() += word;
     used += WidthOf(word);
   }
+}
+
+// A name is abridged rather than broken, so that it is not taken for two.
+std::vector<std::string> CellLines(std::string_view cell, size_t width, size_t most) {
+  std::vector<std::string> lines;
+  while (lines.size() + 1 < most && WidthOf(cell) > width) {
+    const size_t space = FirstCells(cell, width + 1).rfind(' ');
+    if (space == cell.npos || space == 0) break;
+    lines.emplace_back(cell.substr(0, space));
+    cell.remove_prefix(space + 1);
+  }
+  lines.push_back(Abridge(cell, width));
+  return lines;
+}
+
+size_t LongestWord(std::string_view text) {
+  size_t longest = 0;
+  while (!text.empty()) {
+    const size_t end = std::min(text.find(' '), text.size());
+    longest = std::max(longest, WidthOf(text.substr(0, end)));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return longest;
 }
 
 // "##" and any letters.
@@ -70,23 +104,6 @@ std::string Paint(std::string_view text, Ink ink, bool colour) {
   if (!colour || ink == Ink::kPlain || text.empty()) return std::string(text);
   return std::string("\x1b[") + kCodes[static_cast<size_t>(ink)] + "m" + std::string(text) +
          "\x1b[0m";
-}
-
-size_t WidthOf(std::string_view text) {
-  size_t width = 0;
-  bool in_colour_code = false;
-  for (const char byte : text) {
-    if (in_colour_code || byte == '\x1b') {
-      in_colour_code = byte != 'm';
-    } else {
-      width += CellsOf(static_cast<uint8_t>(byte));
-    }
-  }
-  return width;
-}
-
-std::string PadRight(std::string_view text, size_t width) {
-  return std::string(text).append(width - std::min(width, WidthOf(text)), ' ');
 }
 
 std::vector<std::string> LinesOf(std::string_view text) {
@@ -116,7 +133,7 @@ std::vector<std::string> Wrap(std::string_view text, size_t width) {
   std::vector<std::string> lines;
   for (std::string& line : LinesOf(text)) {
     if (line.starts_with(' ')) {
-      lines.push_back(std::move(line));
+      std::ranges::move(WrapCode(line, width), std::back_inserter(lines));
     } else {
       WrapLine(line, width, lines);
     }
@@ -156,35 +173,69 @@ void Grid::AlignRight(size_t column) {
   right_[column] = true;
 }
 
-void Grid::FitTo(size_t width) {
-  cuts_ = true;
-  for (size_t& column : widths_) column = std::min(column, width);
-  size_t total = std::accumulate(widths_.begin(), widths_.end(), kGutter * widths_.size());
-  for (; total > width + kGutter; --total) {
-    size_t& widest = *std::max_element(widths_.begin(), widths_.end());
-    if (widest <= kNarrowestColumn) break;
-    --widest;
+void Grid::FitTo(size_t width, size_t most_lines) {
+  most_lines_ = most_lines;
+  right_.resize(std::max(right_.size(), widths_.size()));
+  // A column narrows first as far as it can with nothing lost. A figure is never cut.
+  std::vector<size_t> lossless(widths_.size(), kNarrowestColumn), least = lossless;
+  for (const std::vector<std::string>& row : rows_) {
+    for (size_t column = 0; column < row.size(); ++column) {
+      const size_t whole = WidthOf(row[column]);
+      const size_t wrapped =
+          std::max(LongestWord(row[column]), most_lines > 1 ? whole * 2 / 3 : whole);
+      const bool is_figure = right_[column] && &row != rows_.data();
+      lossless[column] = std::max(lossless[column], is_figure ? whole : wrapped);
+      if (right_[column])
+        least[column] = std::max(least[column], is_figure ? whole : LongestWord(row[column]));
+    }
+  }
+  size_t total = 0;
+  for (size_t& column : widths_) {
+    column = std::min(column, width);
+    if (column > 0) total += column + kGutter;
+  }
+  for (const std::vector<size_t>* floors : {&lossless, &least}) {
+    for (; total > width + kGutter; --total) {
+      size_t* widest = nullptr;
+      for (size_t column = 0; column < widths_.size(); ++column) {
+        if (widths_[column] > (*floors)[column] && (widest == nullptr || widths_[column] > *widest))
+          widest = &widths_[column];
+      }
+      if (widest == nullptr) break;
+      --*widest;
+    }
   }
 }
 
-std::vector<std::string> Grid::TakeLines() {
+std::vector<std::string> Grid::TakeLines(size_t indent) {
   right_.resize(std::max(right_.size(), widths_.size()));
-  std::vector<std::string> lines;
-  for (std::vector<std::string>& row : rows_) {
-    std::string line;
+  std::vector<std::string> taken;
+  for (const std::vector<std::string>& row : rows_) {
+    std::vector<std::vector<std::string>> cells;
+    size_t height = 1;
     for (size_t column = 0; column < row.size(); ++column) {
-      if (widths_[column] == 0) continue;
-      std::string& cell = row[column];
-      if (cuts_ && WidthOf(cell) > widths_[column]) cell = Shorten(cell, widths_[column]);
-      const size_t width = std::min(widths_[column], kWidestPadding);
-      const std::string padding(width - std::min(width, WidthOf(cell)), ' ');
-      line.append(right_[column] ? padding + cell : cell + padding).append(kGutter, ' ');
+      cells.push_back(most_lines_ > 0 ? CellLines(row[column], widths_[column], most_lines_)
+                                      : std::vector{row[column]});
+      height = std::max(height, cells.back().size());
     }
-    line.erase(line.find_last_not_of(' ') + 1);
-    lines.push_back(std::move(line));
+    std::string text;
+    for (size_t line = 0; line < height; ++line) {
+      text.append(line > 0 ? "\n" : "").append(indent, ' ');
+      for (size_t column = 0; column < row.size(); ++column) {
+        if (widths_[column] == 0) continue;
+        cells[column].resize(height);
+        const std::string& cell = cells[column][line];
+        const size_t width =
+            most_lines_ > 0 ? widths_[column] : std::min(widths_[column], kWidestPadding);
+        const std::string padding(width - std::min(width, WidthOf(cell)), ' ');
+        text.append(right_[column] ? padding + cell : cell + padding).append(kGutter, ' ');
+      }
+      text.erase(text.find_last_not_of(' ') + 1);
+    }
+    taken.push_back(std::move(text));
   }
   rows_.clear();
-  return lines;
+  return taken;
 }
 
 }  // namespace proflint

@@ -45,6 +45,11 @@ std::string AtLineStart(std::string escaped) {
   return escaped;
 }
 
+std::string MarkdownFence(std::string_view code, std::string_view language) {
+  const std::string fence(3 + std::ranges::count(code, '`'), '`');
+  return fmt::format("{0}{1}\n{2}\n{0}\n\n", fence, language, code);
+}
+
 std::string MarkdownBlocks(std::string_view text, std::string (*escape)(std::string_view)) {
   std::string out;
   const std::vector<std::string> lines = LinesOf(text);
@@ -56,8 +61,7 @@ std::string MarkdownBlocks(std::string_view text, std::string (*escape)(std::str
     }
     while (!block.empty() && block.back().empty()) block.pop_back();
     const std::string body = absl::StrJoin(block, code ? "\n" : "  \n");
-    const std::string fence(3 + std::ranges::count(body, '`'), '`');
-    out += code ? fmt::format("{0}\n{1}\n{0}\n\n", fence, body) : body + "\n\n";
+    out += code ? MarkdownFence(body, "") : body + "\n\n";
   }
   return out;
 }

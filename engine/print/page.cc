@@ -5,9 +5,16 @@
 #include "engine/base/text.h"
 
 namespace proflint {
+namespace {
+
+constexpr int kNarrowest = 40;
+constexpr size_t kWidestProse = 120;
+constexpr size_t kLinesInACell = 3;
+
+}  // namespace
 
 Page::Page(const Destination& destination)
-    : colour_(destination.colour), width_(std::clamp(destination.columns, 40, 120)) {}
+    : colour_(destination.colour), width_(std::max(destination.columns, kNarrowest)) {}
 
 void Page::Line(std::string_view line) { text_.append(line).append("\n"); }
 
@@ -18,7 +25,7 @@ void Page::Gap() {
 void Page::Paragraph(const std::string& lead, std::string_view text, Ink ink) {
   const std::string hang(WidthOf(lead), ' ');
   const std::string* before = &lead;
-  for (const std::string& line : Wrap(text, width_ - hang.size())) {
+  for (const std::string& line : Wrap(text, std::min(width_, kWidestProse) - hang.size())) {
     Line(line.empty() ? "" : *before + In(ink, line));
     before = &hang;
   }
@@ -26,7 +33,7 @@ void Page::Paragraph(const std::string& lead, std::string_view text, Ink ink) {
 
 void Page::Heading(std::string_view text) {
   Gap();
-  Line(In(Ink::kBold, Printable(text)));
+  Paragraph("", OneLine(Printable(text)), Ink::kBold);
 }
 
 void Page::Tables(std::span<const TextTable> tables, size_t indent, bool gaps) {
@@ -40,13 +47,13 @@ void Page::Tables(std::span<const TextTable> tables, size_t indent, bool gaps) {
       grid.AddRow(std::move(row));
     }
   }
-  grid.FitTo(width_ - indent);
-  const std::vector<std::string> lines = grid.TakeLines();
+  grid.FitTo(width_ - indent, kLinesInACell);
+  const std::vector<std::string> lines = grid.TakeLines(indent);
   auto line = lines.begin();
   for (const TextTable& table : tables) {
     if (gaps) Gap();
     for (size_t row = 0; row < table.rows.size(); ++row) {
-      Line(std::string(indent, ' ') + In(row == 0 ? Ink::kDim : Ink::kPlain, *line++));
+      Line(In(row == 0 ? Ink::kDim : Ink::kPlain, *line++));
     }
   }
 }

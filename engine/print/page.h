@@ -26,7 +26,7 @@ class Page {
   // Wraps `text`, with `lead` before its first line and the others hanging under that.
   void Paragraph(const std::string& lead, std::string_view text, Ink ink = Ink::kPlain);
   void Heading(std::string_view text);
-  // In the same columns. Heads are dim, and the widest cells are cut to fit.
+  // In the same columns. Heads are dim, and the widest cells wrap or are abridged.
   void Tables(std::span<const TextTable> tables, size_t indent, bool gaps);
 
   std::string Finish() &&;

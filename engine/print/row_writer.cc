@@ -104,7 +104,7 @@ absl::Status RowWriter::Flush() {
   if (format_ == Format::kJson) return output_(json_.Take());
   std::string text;
   text.swap(csv_);
-  if (width_) grid_.FitTo(*width_);
+  if (width_) grid_.FitTo(*width_, 1);
   for (const std::string& line : grid_.TakeLines()) text.append(line).append("\n");
   return output_(DefuseCiCommands(text));
 }

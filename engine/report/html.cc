@@ -91,7 +91,7 @@ void BeginFinding(JsonWriter& json, const Finding& finding, const JobFacts& job)
       json.Add(Label(HeadOf(field.name) + " " + FormatValue(field.name, field.value)));
     }
   }
-  WriteTable(json.End().Key("evidence"), FurtherEvidence(finding, kTableRows));
+  WriteTable(json.End().Key("evidence"), EvidenceTable(finding, kTableRows));
   WriteBriefs(json, "symptoms", finding.symptoms);
 }
 

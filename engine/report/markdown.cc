@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
 #include "engine/base/text.h"
 #include "engine/print/layout.h"
 #include "engine/print/markup.h"
@@ -95,7 +96,7 @@ std::string Changes(const std::string& heading, const Comparison& comparison,
 std::string Section(const Finding& finding, const JobFacts& job) {
   std::string out = fmt::format("### {}: {}", NameOf(finding.severity), Escaped(finding.rule));
   if (finding.novelty != Novelty::kNoBaseline) out += fmt::format(" ({})", NameOf(finding.novelty));
-  out += "\n\n" + Prose(finding.message) + TableOf(FurtherEvidence(finding, kMarkdownRows));
+  out += "\n\n" + Prose(finding.message) + TableOf(EvidenceTable(finding, kMarkdownRows));
   std::string facts;
   const auto add = [&facts](std::string_view label, const std::string& text) {
     if (!text.empty()) facts += fmt::format("- **{}** {}\n", label, Escaped(text));
@@ -105,6 +106,11 @@ std::string Section(const Finding& finding, const JobFacts& job) {
   add("On", RanksText(finding, job.ranks));
   add("Also explains", SymptomsText(finding));
   if (!facts.empty()) out += facts + "\n";
+  if (finding.excerpt) {
+    const std::vector<std::string> lines = QuotedLines(*finding.excerpt, kMarkdownRows);
+    if (!lines.empty()) out += MarkdownFence(absl::StrJoin(lines, "\n"), "python");
+    out += Prose(finding.excerpt->caveat);
+  }
   if (finding.fix.empty()) return out;
   const std::string fix = Prose(finding.fix);
   return out + (fix.starts_with('`') ? "**Fix:**\n\n" : "**Fix:** ") + fix;
@@ -130,12 +136,16 @@ Rendered RenderMarkdown(const Report& report, const Destination&) {
   if (const std::string rates = EfficiencyText(report); !rates.empty())
     out += Escaped(rates) + "\n\n";
   if (const std::string all = AllFixesText(report); !all.empty()) out += all + "\n\n";
-  std::vector<std::string> problems, remarks, skipped;
+  std::vector<std::string> failures, cautions, remarks, skipped;
   for (const Diagnostic& diagnostic : advice.diagnostics) {
-    (diagnostic.severity == Severity::kNote ? remarks : problems).push_back(diagnostic.message);
+    (diagnostic.severity == Severity::kError     ? failures
+     : diagnostic.severity == Severity::kWarning ? cautions
+                                                 : remarks)
+        .push_back(diagnostic.message);
   }
   for (const Skipped& each : advice.skipped) skipped.push_back(each.rule + ": " + each.reason);
-  out += ListOf("Problems with the analysis", problems, false);
+  out +=
+      ListOf("Problems with the analysis", failures, false) + ListOf("Take note", cautions, false);
   if (report.comparison) {
     out += "### Against the baseline\n\n" +
            Changes(OutcomeHeading(report), *report.comparison,

@@ -94,10 +94,6 @@ class JudgedMemory {
   std::optional<size_t> row_;
 };
 
-std::string KindText(const std::string& kind) {
-  return kind == "unknown" ? "before recording" : Spaced(kind);
-}
-
 std::string FailureText(const JudgedMemory& memory, size_t row) {
   static const std::map<std::string, std::string_view> reasons = {
       {"too_big", "the job is too big for it"},
@@ -134,6 +130,10 @@ std::string OwnerName(const Table& owners, size_t row) {
 }
 
 }  // namespace
+
+std::string KindText(const std::string& kind) {
+  return kind == "unknown" ? "before recording" : Spaced(kind);
+}
 
 bool IsMemoryAlone(const Report& report) {
   return AnyRankSays(report, "has_memory_snapshot") && !AnyRankSays(report, "events");

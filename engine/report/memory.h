@@ -11,6 +11,9 @@
 // What reports say of the job's memory: of the device that ran out, or else of the fullest.
 namespace proflint {
 
+// A `kind` of the view `memory_owners`, in words.
+std::string KindText(const std::string& kind);
+
 // Whether the profile is a memory snapshot with no trace.
 bool IsMemoryAlone(const Report& report);
 // Why the job ran out of memory; for memory alone, else what fills its peak. Otherwise empty.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/str_join.h"
 #include "engine/model/saved_bytes.h"
@@ -28,16 +29,20 @@ constexpr size_t kOwnerRows = 4;
 constexpr size_t kChangeRows = 6;
 constexpr size_t kMostDiagnostics = 10;
 constexpr size_t kLongestBar = 40;
-constexpr size_t kTagWidth = 9;  // "warning" and a gap.
+constexpr size_t kTagWidth = 9;       // "warning" and a gap.
+constexpr size_t kBriefLength = 190;  // Three lines of 80 columns, less what wrapping wastes.
+constexpr size_t kLabelWidth = 6;
 
 // How much of the lesser parts there is room for.
 struct Room {
   size_t tables;  // Of evidence.
+  size_t source_lines;
   size_t notes;
   size_t skip_reasons;
 };
-constexpr Room kAmple = {.tables = kFindingsInFull, .notes = 8, .skip_reasons = 8};
-constexpr Room kTight = {.tables = 1, .notes = 3, .skip_reasons = 2};
+constexpr Room kAmple = {
+    .tables = kFindingsInFull, .source_lines = 4, .notes = 8, .skip_reasons = 8};
+constexpr Room kTight = {.tables = 1, .source_lines = 3, .notes = 3, .skip_reasons = 2};
 
 Ink InkOf(Severity severity) {
   return severity == Severity::kError     ? Ink::kRed
@@ -56,7 +61,7 @@ void WriteMore(Page& page, size_t count, std::string_view noun) {
 void WriteBreakdown(Page& page, const Report& report) {
   const JobFacts& job = report.job;
   const std::string_view cell = page.colour() ? "█" : "#";
-  const size_t longest = std::min(kLongestBar, page.width() - 32);
+  const size_t longest = std::min(kLongestBar, page.width() - 37);
   std::vector<std::vector<std::string>> rows =
       (IsMemoryAlone(report) ? KindTable(report.tables, cell, longest)
                              : CauseTable(job, cell, longest))
@@ -90,30 +95,52 @@ void WriteChanges(Page& page, const Comparison& comparison, std::span<const Text
 
 void WriteTitle(Page& page, const Finding& finding, const JobFacts& job) {
   const bool known = finding.novelty == Novelty::kKnown;
-  std::string line =
-      Tag(page, NameOf(finding.severity), known ? Ink::kDim : InkOf(finding.severity)) +
-      page.In(Ink::kBold, Printable(finding.rule));
+  const std::string tag =
+      Tag(page, NameOf(finding.severity), known ? Ink::kDim : InkOf(finding.severity));
+  const std::string rule = Printable(finding.rule);
   std::string rest = SavingText(finding, JudgedStepNs(job));
   if (!rest.empty()) rest.insert(0, "saves ");
   if (const std::string_view novelty = NameOf(finding.novelty); !novelty.empty()) {
     (rest += rest.empty() ? "" : "  ") += novelty;
   }
-  const bool fits = WidthOf(line) + 2 + rest.size() <= page.width();
-  page.Line(fits && !rest.empty() ? line + "  " + rest : line);
-  if (!fits && !rest.empty()) page.Paragraph("  ", rest);
+  const auto fits = [&](size_t size) {
+    return kTagWidth + WidthOf(rule) + 2 + size <= page.width();
+  };
+  // What follows the saving goes to a line of its own, if that lets the saving stay.
+  const size_t end =
+      fits(rest.size()) ? rest.size() : std::min(rest.find("; "), rest.find(" by itself"));
+  if (rest.empty() || end == rest.npos || !fits(end + (end < rest.size() ? 1 : 0))) {
+    page.Paragraph(tag, rule, Ink::kBold);
+    page.Paragraph(Tag(page, "", Ink::kPlain), rest);
+    return;
+  }
+  const size_t next = std::min(rest.find(' ', end), rest.size());
+  page.Line(tag + page.In(Ink::kBold, rule) + "  " + rest.substr(0, next));
+  page.Paragraph(Tag(page, "", Ink::kPlain), OneLine(rest.substr(next)));
 }
 
-void WriteInFull(Page& page, const Finding& finding, const JobFacts& job, bool with_table) {
+// `told` has the caveats that earlier findings gave.
+void WriteExcerpt(Page& page, const Excerpt& excerpt, size_t most, std::set<std::string>& told) {
+  const std::string margin(2 + kLabelWidth, ' ');
+  for (const std::string& line : QuotedLines(excerpt, most)) {
+    page.Line(margin + page.In(line.starts_with('>') ? Ink::kBold : Ink::kDim,
+                               Cut(line, page.width() - margin.size())));
+  }
+  if (told.insert(excerpt.caveat).second) page.Paragraph(margin, excerpt.caveat, Ink::kDim);
+}
+
+void WriteInFull(Page& page, const Finding& finding, const JobFacts& job, bool with_table,
+                 size_t source_lines, std::set<std::string>& told) {
   page.Gap();
   WriteTitle(page, finding, job);
   page.Paragraph("  ", finding.message);
-  const TextTable evidence = FurtherEvidence(finding, kEvidenceRows);
-  // A single row only repeats the message.
-  if (with_table && evidence.rows.size() > 2) page.Tables({&evidence, 1}, 4, false);
+  const TextTable evidence = EvidenceTable(finding, kEvidenceRows);
+  if (with_table) page.Tables({&evidence, 1}, 4, false);
   const auto labelled = [&page](std::string_view label, std::string_view text, Ink ink) {
-    page.Paragraph("  " + PadRight(page.In(ink, label), 6), text);
+    page.Paragraph("  " + PadRight(page.In(ink, label), kLabelWidth), text);
   };
-  labelled("at", Shorten(Printable(PlaceText(finding)), 2 * page.width()), Ink::kDim);
+  labelled("at", Cut(Printable(PlaceText(finding)), kBriefLength), Ink::kDim);
+  if (finding.excerpt) WriteExcerpt(page, *finding.excerpt, source_lines, told);
   labelled("on", RanksText(finding, job.ranks), Ink::kDim);
   if (!finding.symptoms.empty()) labelled("also", "explains " + SymptomsText(finding), Ink::kDim);
   labelled("fix", finding.fix, Ink::kGreen);
@@ -133,8 +160,7 @@ bool WriteInBrief(Page& page, const std::string& tag, const Finding& finding) {
     text += " (known)";
   }
   text = BriefText(text, finding.message);
-  // Two lines, less what wrapping wastes.
-  std::string kept = Shorten(text, 2 * (page.width() - kTagWidth) - 12);
+  std::string kept = Cut(text, kBriefLength);
   if (const size_t space = kept.rfind(' '); kept != text && space + 20 > kept.size()) {
     kept.replace(space, kept.npos, " …");
   }
@@ -149,6 +175,7 @@ bool WriteFindings(Page& page, const Report& report, const Room& room) {
       findings.size() - std::ranges::count(findings, Severity::kNote, &Finding::severity);
   size_t in_full = 0, notes_in_full = 0, notes = 0;
   std::vector<const Finding*> brief;
+  std::set<std::string> told;
   for (const Finding& finding : findings) {
     const bool note = finding.severity == Severity::kNote;
     const bool saves_memory = SavedBytes(finding) > 0 && IsMemoryAlone(report);
@@ -156,7 +183,7 @@ bool WriteFindings(Page& page, const Report& report, const Room& room) {
     if (finding.novelty != Novelty::kKnown &&
         (note ? pays && grave + notes_in_full++ < kFindingsInFullWithNotes
               : in_full < kFindingsInFull)) {
-      WriteInFull(page, finding, report.job, in_full++ < room.tables);
+      WriteInFull(page, finding, report.job, in_full++ < room.tables, room.source_lines, told);
     } else if (!note || Fails(report, finding) || ++notes <= room.notes) {
       brief.push_back(&finding);
     }

@@ -165,17 +165,42 @@ std::string PlaceText(const Finding& finding) {
   std::string scope = ReadablePath(finding.scope);
   if (!finding.location || finding.location->file.empty()) return scope;
   const Location& at = *finding.location;
-  std::string text = at.file;
-  if (at.line > 0) text += fmt::format(":{}", at.line);
+  const bool is_quoted = finding.excerpt && !finding.excerpt->lines.empty();
+  std::string text = is_quoted ? finding.excerpt->path : at.file;
+  if (const int line = is_quoted ? finding.excerpt->marked_line : at.line; line > 0)
+    text += fmt::format(":{}", line);
   if (!at.function.empty()) text += " in " + at.function;
   return scope.empty() ? text : fmt::format("{} ({})", text, scope);
 }
 
+std::vector<std::string> QuotedLines(const Excerpt& excerpt, size_t most) {
+  if (excerpt.lines.empty()) return {};
+  const auto indent_of = [](const std::string& line) { return line.find_first_not_of(' '); };
+  const std::span lines =
+      std::span(excerpt.lines).subspan(excerpt.marked_line - excerpt.first_line);
+  const size_t indent = std::min(indent_of(lines[0]), lines[0].size());
+  size_t count = 1;
+  for (size_t next = 1; next < std::min(lines.size(), most); ++next) {
+    if (lines[next].empty()) continue;
+    const size_t own = indent_of(lines[next]);
+    if (own < indent || (own == indent && lines[count - 1][indent] != '@' &&
+                         lines[next].find_first_of(")]}") != own))
+      break;
+    count = next + 1;
+  }
+  const size_t digits = std::to_string(excerpt.marked_line + count - 1).size();
+  std::vector<std::string> quoted;
+  for (size_t at = 0; at < count; ++at) {
+    quoted.push_back(
+        fmt::format("{} {:>{}} |", at == 0 ? '>' : ' ', excerpt.marked_line + at, digits));
+    if (!lines[at].empty()) quoted.back() += " " + lines[at].substr(indent);
+  }
+  return quoted;
+}
+
 std::string RanksText(const Finding& finding, int job_ranks) {
   if (job_ranks <= 1 || finding.ranks.empty()) return "";
-  // The report's own figures are means over all ranks, and can be far from these.
-  const bool is_median = finding.ranks.size() > 1 && finding.saving_ns;
-  return RankList(finding.ranks, job_ranks) + (is_median ? " (figures of the median one)" : "");
+  return RankList(finding.ranks, job_ranks);
 }
 
 std::string SymptomsText(const Finding& finding) {
@@ -225,30 +250,6 @@ TextTable PhaseTable(const JobFacts& job) {
   for (const PhaseTime& phase : job.phases) {
     table.rows.push_back({phase.phase, FormatCount(phase.steps), FormatDuration(phase.p50_ns),
                           FormatDuration(phase.p99_ns)});
-  }
-  return table;
-}
-
-TextTable FurtherEvidence(const Finding& finding, size_t most_rows) {
-  TextTable table;
-  if (finding.evidence.size() < 2) return table;
-  const Row& model = finding.evidence[1];
-  table.rows.emplace_back();
-  for (const Field& field : model) {
-    table.rows[0].push_back(HeadOf(field.name));
-    table.numeric.push_back(AsNumber(field.value).has_value());
-  }
-  for (const Row& row : std::span(finding.evidence).subspan(1)) {
-    if (!std::ranges::equal(row, model, {}, &Field::name, &Field::name)) continue;
-    if (table.rows.size() > most_rows) {
-      ++table.left_out;
-      continue;
-    }
-    table.rows.emplace_back();
-    for (const Field& field : row) {
-      const bool known = !std::holds_alternative<std::monostate>(field.value);
-      table.rows.back().push_back(known ? ReadableName(FormatValue(field.name, field.value)) : "");
-    }
   }
   return table;
 }

@@ -37,7 +37,9 @@ std::string AllFixesText(const Report& report);
 std::string SavingText(const Finding& finding, double step_ns);
 // "train.py:42 in main (Net/conv1)".
 std::string PlaceText(const Finding& finding);
-// "ranks 0-3, 7", and whose figures the finding gives.
+// The marked line and its body or continuation, behind a gutter: "> 42 | for batch in loader:".
+std::vector<std::string> QuotedLines(const Excerpt& excerpt, size_t most);
+// "ranks 0-3, 7".
 std::string RanksText(const Finding& finding, int job_ranks);
 // The rules of the findings that it explains.
 std::string SymptomsText(const Finding& finding);
@@ -50,8 +52,8 @@ std::string FullText(const Report& report, const Finding& finding);
 TextTable CauseTable(const JobFacts& job, std::string_view bar_cell, size_t longest_bar);
 // With no rows if the steps have no phases.
 TextTable PhaseTable(const JobFacts& job);
-// The evidence beyond the first row, whose values the message already gives.
-TextTable FurtherEvidence(const Finding& finding, size_t most_rows);
+// What a person can check of a finding, with units. With no rows if the message says it all.
+TextTable EvidenceTable(const Finding& finding, size_t most_rows);
 
 // "120 ms -> 150 ms, +30 ms (+25%); noise about 2 ms; 3 baseline runs".
 std::string StepChangeText(const Comparison& comparison);

@@ -9,16 +9,14 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/print/layout.h"
+#include "engine/print/page.h"
 #include "engine/print/words.h"
+#include "engine/show/fitting.h"
 
 namespace proflint {
 namespace {
 
 using Names = std::vector<std::string>;
-
-constexpr uint32_t kDeepestIndent = 32;
-constexpr size_t kNarrowestName = 30;
-constexpr size_t kWidestCell = 40;
 
 bool IsTree(const Table& table) { return table.Find("parent") != nullptr; }
 
@@ -99,53 +97,105 @@ std::string NameText(const Table& table, const Outline::Line& line, const Filter
   const Column& names = table[shortened                                      ? "short_name"
                               : line.lifted && table.Find("path") != nullptr ? "path"
                                                                              : "name"];
-  std::string text(2 * std::min(line.level, kDeepestIndent), ' ');
-  if (line.level > kDeepestIndent) text += fmt::format("[{}] ", line.level);
-  return text + Printable(names.Text(line.row));
+  return Printable(names.Text(line.row));
 }
 
-Names TableLines(const Outline& outline, const Filters& filters, std::optional<size_t> width) {
+// What a narrow table loses first, in this order.
+int WorthOf(const std::string& name, const Outline& outline, const Filters& filters) {
+  constexpr std::array kSpare = {"peak_bytes_per_second",
+                                 "peak_flops",
+                                 "compute_major",
+                                 "compute_minor",
+                                 "launches",
+                                 "ops",
+                                 "kernels",
+                                 "syncs",
+                                 "next",
+                                 "queued",
+                                 "position",
+                                 "process_group",
+                                 "role",
+                                 "provider",
+                                 "threads",
+                                 "output_shapes",
+                                 "dtypes",
+                                 "host_deviation_ns",
+                                 "device_deviation_ns",
+                                 "elements",
+                                 "uncounted_ns",
+                                 "traced_share",
+                                 "category",
+                                 "total_float_ops",
+                                 "float_ops",
+                                 "blocks",
+                                 "shortest_ns",
+                                 "direction"};
+  const Column& column = outline.table[name];
+  const bool is_asked = name == outline.order || std::ranges::count(filters.select, name) > 0 ||
+                        std::ranges::count(filters.minimums, name, &Minimum::column) > 0;
+  if (is_asked) return ShownColumn::kAsked;
+  const bool is_amount = name.ends_with("_ns") || name.ends_with("bytes") || name == "calls";
+  const bool varies = outline.lines.size() < 2 ||
+                      std::ranges::any_of(
+                          outline.lines,
+                          [&](const Outline::Line& line) {
+                            return column.At(line.row) != column.At(outline.lines[0].row);
+                          });
+  const auto spare = std::ranges::find(kSpare, name);
+  if (spare != kSpare.end()) return varies ? 1 + static_cast<int>(spare - kSpare.begin()) : 0;
+  if (!varies && !is_amount && name != "step") return 0;
+  constexpr int kUsual = 1000;
+  if (filters.view != "steps" || !is_amount)
+    return name == "step" || name == "rank" ? 3 * kUsual : kUsual;
+  // A cause is worth its largest share of a step.
+  double share = 0;
+  for (const Outline::Line& line : outline.lines) {
+    share = std::max(share, NumberAt(column, line.row) /
+                                std::max(1.0, NumberAt(outline.table["dur_ns"], line.row)));
+  }
+  return kUsual - 20 + static_cast<int>(kUsual * std::min(share, 1.0));
+}
+
+std::vector<ShownColumn> ShownColumns(const Outline& outline, const Filters& filters) {
   const Table& table = outline.table;
-  std::vector<Names> rows(outline.lines.size() + 1);
-  Grid grid;
+  std::vector<ShownColumn> columns;
   for (const std::string& name : ColumnsForPeople(outline, filters)) {
     const Column& column = table[name];
     const double whole = WholeOf(name, outline, filters);
-    if (column.type != ColumnType::kText) grid.AlignRight(rows[0].size());
-    rows[0].push_back(TypedName(name));
-    auto row = rows.begin();
+    columns.push_back({.head = TypedName(name),
+                       .is_text = column.type == ColumnType::kText,
+                       .worth = WorthOf(name, outline, filters)});
     for (const Outline::Line& line : outline.lines) {
-      std::string cell = CellText(name, column, line.row);
-      if (whole > 0 && !cell.empty()) {
-        const double share = NumberAt(column, line.row) / whole;
-        cell += fmt::format(" {:>4}", share > 0 ? FormatPercent(share) : "");
-      }
-      (++row)->push_back(width ? Shorten(cell, kWidestCell) : cell);
+      std::string& cell = columns.back().cells.emplace_back(CellText(name, column, line.row));
+      if (whole <= 0 || cell.empty()) continue;
+      const double share = NumberAt(column, line.row) / whole;
+      cell += fmt::format(" {:>4}", share > 0 ? FormatPercent(share) : "");
     }
   }
-  if (table.Find("name") != nullptr) {
-    rows[0].emplace_back("name");
-    auto row = rows.begin();
-    for (const Outline::Line& line : outline.lines)
-      (++row)->push_back(NameText(table, line, filters));
+  if (table.Find("name") == nullptr) return columns;
+  const bool is_asked = std::ranges::count(filters.select, "name") > 0;
+  // A step is known by its number.
+  const bool is_spare = filters.view == "steps" && filters.select.empty();
+  columns.push_back({.head = "name",
+                     .is_text = true,
+                     .is_name = true,
+                     .stays_whole = is_asked,
+                     .worth = is_spare ? 100 : ShownColumn::kAsked});
+  for (const Outline::Line& line : outline.lines) {
+    columns.back().cells.push_back(NameText(table, line, filters));
+    columns.back().levels.push_back(line.level);
   }
-  for (Names& row : rows) grid.AddRow(std::move(row));
-  Names lines = grid.TakeLines();
-  if (width) {
-    const size_t limit =
-        std::max(*width, WidthOf(lines[0]) + (table.Find("name") ? kNarrowestName : kWidestCell));
-    for (std::string& line : lines) line = Shorten(line, limit);
-  }
-  return lines;
+  return columns;
 }
 
 // One row with many columns reads better downward.
-Names RecordLines(const Outline& outline, const Filters& filters) {
-  Grid grid;
-  for (const std::string& name : ColumnsForPeople(outline, filters)) {
-    grid.AddRow({TypedName(name), CellText(name, outline.table[name], outline.lines[0].row)});
+void WriteRecord(Page& page, const std::vector<ShownColumn>& columns) {
+  size_t width = 0;
+  for (const ShownColumn& column : columns) width = std::max(width, column.head.size() + 2);
+  for (const ShownColumn& column : columns) {
+    if (column.cells[0].empty()) page.Line(column.head);
+    page.Paragraph(PadRight(column.head, width), OneLine(column.cells[0]));
   }
-  return grid.TakeLines();
 }
 
 std::string Title(const Outline& outline, const Filters& filters, const TableSource& tables) {
@@ -179,14 +229,19 @@ std::string WhyEmpty(const Outline& outline, const Filters& filters) {
 }  // namespace
 
 std::string OutlineText(const Outline& outline, const Filters& filters, const TableSource& tables,
-                        bool colour, std::optional<size_t> width) {
-  std::string text = Paint(Title(outline, filters, tables), Ink::kBold, colour) + "\n\n";
-  if (outline.lines.empty()) return text + WhyEmpty(outline, filters) + "\n";
-  const bool record = filters.view == "profile" && outline.lines.size() == 1;
-  const Names lines = record ? RecordLines(outline, filters) : TableLines(outline, filters, width);
-  for (const std::string& line : lines) {
-    text += Paint(line, !record && &line == lines.data() ? Ink::kDim : Ink::kPlain, colour) + "\n";
+                        const Destination& destination) {
+  Page page(destination);
+  page.Heading(Title(outline, filters, tables));
+  page.Gap();
+  if (outline.lines.empty()) {
+    page.Paragraph("", WhyEmpty(outline, filters));
+    return std::move(page).Finish();
   }
+  const std::vector<ShownColumn> columns = ShownColumns(outline, filters);
+  const size_t needed = WidthForAll(columns);
+  const bool is_record = outline.lines.size() == 1 &&
+                         (filters.view == "profile" ||
+                          (needed > page.width() && !IsSummed(outline.table) && filters.top != 1));
   Names omitted;
   if (outline.beyond_top > 0) {
     omitted.push_back(Counted(outline.beyond_top, "more row") + " (--top 0 shows all)");
@@ -194,10 +249,22 @@ std::string OutlineText(const Outline& outline, const Filters& filters, const Ta
   if (outline.library_frames > 0) {
     omitted.push_back(Counted(outline.library_frames, "library frame") + " (--libraries)");
   }
-  if (!omitted.empty()) {
-    text += "\n" + Paint("Not shown: " + absl::StrJoin(omitted, ", "), Ink::kDim, colour) + "\n";
+  Losses lost;
+  if (is_record) {
+    WriteRecord(page, columns);
+  } else {
+    lost = WriteFitted(page, columns);
   }
-  return DefuseCiCommands(text);
+  page.Gap();
+  if (!omitted.empty()) page.Paragraph("", "Not shown: " + absl::StrJoin(omitted, ", "), Ink::kDim);
+  if (lost.text) lost.heads.emplace_back("whole names");
+  if (!lost.heads.empty()) {
+    page.Paragraph("",
+                   fmt::format("No room for: {}. Use COLUMNS={} or --format csv.",
+                               absl::StrJoin(lost.heads, ", "), needed),
+                   Ink::kDim);
+  }
+  return std::move(page).Finish();
 }
 
 absl::Status WriteOutlineRows(const Outline& outline, const Filters& filters,

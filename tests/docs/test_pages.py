@@ -32,7 +32,7 @@ def name_of(page):
 
 @pytest.fixture
 def newcomers_files(proflint):
-    shutil.copytree(ROOT / "examples", proflint.folder / "examples")
+    shutil.copytree(ROOT / "examples", proflint.folder / "examples", copy_function=shutil.copy)
     for name in PROFILES:
         proflint.write(name, cpu_job())
     for name in ("main.json.gz", "pr.json.gz"):

@@ -22,10 +22,12 @@ Input-bound: waiting for data takes 60% of each step.
   By purpose: loading 60% (in main), forward 30%, other 10% (in head).
 
 error    acme/waiting  saves about 6 ms a step (60%)
-  Batches load on the training thread, and all that while nothing else can make progress.
+  Batches load on the training thread, and all that while nothing else can make
+  progress.
   at    src/my train.py:42 in main
   fix   Use workers:
-          DataLoader(data, batch_size=32, num_workers=2, persistent_workers=True)
+          DataLoader(data, batch_size=32, num_workers=2,
+              persistent_workers=True)
 
 warning  acme/top-op
   aten::mm ran 8 times.
@@ -51,11 +53,11 @@ def on_terminal(job, columns, **variables):
     return text
 
 
-def test_a_terminal_gets_colour_and_its_width_but_code_stays_whole(job):
+def test_a_terminal_gets_colour_and_its_width(job):
     coloured = on_terminal(job, 60)
     assert "\x1b[1;31merror\x1b[0m" in coloured
     lines = re.sub(r"\x1b\[[\d;]+m", "", coloured).splitlines()
-    assert [line.strip()[:10] for line in lines if len(line) > 60] == ["DataLoader"]
+    assert 50 < max(map(len, lines)) <= 60
     assert "\x1b" not in on_terminal(job, 60, NO_COLOR="1")
 
 
@@ -111,7 +113,4 @@ def test_ranks_are_named_in_runs(job):
         wait = 0 if rank in (3, 4) else 6000
         job.save(f"run/{rank}.json", wait=wait, distributedInfo={"rank": rank, "world_size": 6})
     text = job.report("text", path="run")
-    assert (
-        "  on    ranks 0-2, 5 (figures of the median one)\n" in text
-        and "  on    all 6 ranks\n" in text
-    )
+    assert "  on    ranks 0-2, 5\n" in text and "  on    all 6 ranks\n" in text

@@ -33,7 +33,7 @@ class Proflint:
             [self.binary, *map(str, args)],
             cwd=self.folder,
             input=stdin,
-            env={**os.environ, **(env or {})},
+            env={**os.environ, "COLUMNS": "", **(env or {})},
             capture_output=True,
             timeout=300,
             check=False,

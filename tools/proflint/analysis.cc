@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "engine/base/status.h"
+#include "engine/job/excerpts.h"
 #include "engine/job/map_baseline.h"
 #include "engine/job/reduce.h"
 
@@ -54,8 +55,10 @@ Report Analyst::ReduceAgainst(std::vector<MappedRun> baseline, MappedRun run, st
   RankOpener open_rank = OpenerOf(run, advisor_, options_.jobs);
   RankOpener open_base_rank =
       baseline.empty() ? nullptr : OpenerOf(baseline.back(), advisor_, options_.jobs);
+  const std::set<std::string> files = run.files;
   Report report =
       proflint::Reduce(std::move(run), *advisor_, std::move(baseline), std::move(timed));
+  QuoteSource(files, report);
   report.open_rank = std::move(open_rank);
   report.open_base_rank = std::move(open_base_rank);
   report.job.source = std::move(title);

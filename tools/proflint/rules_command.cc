@@ -42,9 +42,8 @@ absl::StatusOr<Exit> List(const RulesOptions& options) {
   ASSIGN_OR_RETURN(const auto book, RuleBook::Load(advisor, Purpose::kDevelop));
   constexpr size_t kUncut = 1000;
   if (options.format == "json") return Print(ListRulesAsJson(*book));
-  return Print(options.format == "markdown"
-                   ? RuleReference(*book)
-                   : ListRules(*book, Stdout().colour ? Stdout().columns : kUncut));
+  return Print(options.format == "markdown" ? RuleReference(*book)
+                                            : ListRules(*book, TerminalWidth().value_or(kUncut)));
 }
 
 absl::StatusOr<Exit> Explain(const RulesOptions& options) {

@@ -62,11 +62,13 @@ bool WantsPeakOfMemory(const ShowOptions& options) {
 }
 
 std::string PeakOfMemoryText(const TableSource& tables, size_t top) {
-  constexpr size_t kLongestBar = 30;
+  constexpr size_t kLongestBar = 30, kBesideBar = 39;
   Page page(Stdout());
   page.Paragraph("", PeakText(tables) + ".", Ink::kBold);
   page.Gap();
-  page.Tables({{KindTable(tables, page.colour() ? "█" : "#", kLongestBar)}}, 0, true);
+  page.Tables({{KindTable(tables, page.colour() ? "█" : "#",
+                          std::min(kLongestBar, page.width() - kBesideBar))}},
+              0, true);
   page.Tables({{OwnerTable(tables, top > 0 ? top : SIZE_MAX)}}, 0, true);
   page.Gap();
   page.Paragraph("", "All devices: show memory_owners. Each allocation: show memory --order time.",
@@ -91,8 +93,7 @@ absl::StatusOr<Exit> RunShow(const ShowOptions& options) {
     return ExitOf(run.diagnostics);
   }
   ASSIGN_OR_RETURN(const Outline outline, MakeOutline(*run.tables->Find(view), filters));
-  RETURN_IF_ERROR(for_people ? WriteStdout(OutlineText(outline, filters, *run.tables,
-                                                       Stdout().colour, TerminalWidth()))
+  RETURN_IF_ERROR(for_people ? WriteStdout(OutlineText(outline, filters, *run.tables, Stdout()))
                              : WriteOutlineRows(outline, filters, options.format, WriteStdout));
   return ExitOf(run.diagnostics);
 }

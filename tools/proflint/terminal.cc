@@ -9,23 +9,29 @@
 #include <cstring>
 #include <string>
 
+#include "absl/strings/numbers.h"
 #include "engine/print/layout.h"
+#include "engine/print/page.h"
 
 namespace proflint::cli {
 namespace {
 
+// Empty in a pipe or a file, unless COLUMNS is set.
+std::optional<int> ColumnsAt(int descriptor) {
+  const char* asked = std::getenv("COLUMNS");
+  if (int columns = 0; asked != nullptr && absl::SimpleAtoi(asked, &columns) && columns > 0)
+    return columns;
+  if (winsize size{}; ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
+    return size.ws_col;
+  return std::nullopt;
+}
+
 Destination DestinationAt(int descriptor) {
-  Destination destination;
-  if (isatty(descriptor) == 0) return destination;
   const char* refusal = std::getenv("NO_COLOR");
   const char* terminal = std::getenv("TERM");
-  destination.colour = (refusal == nullptr || *refusal == '\0') &&
-                       (terminal == nullptr || std::string_view(terminal) != "dumb");
-  winsize size{};
-  if (ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
-    destination.columns = size.ws_col;
-  }
-  return destination;
+  return {.colour = isatty(descriptor) != 0 && (refusal == nullptr || *refusal == '\0') &&
+                    (terminal == nullptr || std::string_view(terminal) != "dumb"),
+          .columns = ColumnsAt(descriptor).value_or(Destination().columns)};
 }
 
 }  // namespace
@@ -41,8 +47,14 @@ absl::Status WriteStdout(std::string_view text) {
 
 void PrintDiagnostics(std::span<const Diagnostic> diagnostics) {
   for (const Diagnostic& diagnostic : diagnostics) {
-    const std::string text =
-        PlainLines(std::string(NameOf(diagnostic.severity)) + ": " + diagnostic.message) + '\n';
+    std::string text = std::string(NameOf(diagnostic.severity)) + ": " + diagnostic.message;
+    // An error's lines are laid out, with a mark under its place.
+    if (ColumnsAt(STDERR_FILENO) && diagnostic.severity != Severity::kError) {
+      Page page(Stderr());
+      page.Paragraph("", text);
+      text = std::move(page).Finish();
+    }
+    text = PlainLines(text) + '\n';
     // A message may quote a profile.
     std::fputs(DefuseCiCommands(text).c_str(), stderr);
   }
@@ -58,9 +70,6 @@ Destination Stdout() { return DestinationAt(STDOUT_FILENO); }
 
 Destination Stderr() { return DestinationAt(STDERR_FILENO); }
 
-std::optional<size_t> TerminalWidth() {
-  if (isatty(STDOUT_FILENO) == 0) return std::nullopt;
-  return Stdout().columns;
-}
+std::optional<size_t> TerminalWidth() { return ColumnsAt(STDOUT_FILENO); }
 
 }  // namespace proflint::cli

@@ -17,10 +17,11 @@ void PrintDiagnostics(std::span<const Diagnostic> diagnostics);
 void PrintError(std::string_view message);
 // To stderr, as "proflint: TEXT", which stands out among a job's output.
 void Say(std::string_view text);
-// Has colour on a terminal, unless NO_COLOR is set or TERM is dumb. A pipe has 100 columns.
+// Has colour on a terminal, unless NO_COLOR is set or TERM is dumb. Its width is COLUMNS,
+// or else the terminal's, or else 80.
 Destination Stdout();
 Destination Stderr();
-// Empty in a pipe, where no line is cut.
+// For lists that scripts filter by line: empty in a pipe, unless COLUMNS is set.
 std::optional<size_t> TerminalWidth();
 
 }  // namespace proflint::cli
