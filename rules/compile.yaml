@@ -79,7 +79,9 @@ rules:
       fused: {value: 50%, doc: Assumed part of the pointwise operators' time that fusing removes.}
     message:
       indexing: "A Python loop indexes a JAX array one row at a time, with {calls} eager operators a step. Dispatching them takes {dispatch_share} of the step."
-      default: "{calls} operators a step run eagerly, and dispatching them takes {dispatch_share} of the step."
+      default: >-
+        {calls} operators a step run eagerly, and dispatching them takes {dispatch_share} of the step.
+        The saving also assumes that fusing removes {fused} of the pointwise ones' time.
     fix:
       indexing: Index once with an array of all the row numbers, or keep data that you walk through in Python in a NumPy array.
       jax: |

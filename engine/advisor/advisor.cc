@@ -10,6 +10,7 @@
 #include "engine/advisor/evaluation.h"
 #include "engine/advisor/folding.h"
 #include "engine/advisor/merging.h"
+#include "engine/advisor/pricing.h"
 #include "engine/advisor/rule_book.h"
 #include "engine/advisor/rule_stamps.h"
 #include "engine/advisor/stale_rules.h"
@@ -116,6 +117,7 @@ class RuleAdvisor final : public Advisor {
                                  views.replay()->doubt()});
     }
     for (Draft& each : drafts) {
+      ExplainLargerSaving(each, recording);
       each.finding.ranks = {rank};
       advice.findings.push_back(std::move(each.finding));
     }
@@ -131,7 +133,7 @@ class RuleAdvisor final : public Advisor {
       AddDiagnostic(advice,
                     {Severity::kWarning, "no rule ran: all that are selected are off or ignored"});
     }
-    std::vector<Draft> drafts = MergeRanks(ranks, advice);
+    std::vector<Draft> drafts = MergeRanks(ranks, recording, advice);
     for (Draft& each : Run(job_rules_, recording, 1, advice)) {
       drafts.push_back(std::move(each));
     }
@@ -194,7 +196,7 @@ class RuleAdvisor final : public Advisor {
       if (skipped) advice.skipped.push_back({rule.id, *skipped});
       if (failure) AddFailure(advice, rule, *failure);
       if (failure && over_limit) GiveUp(rule, *failure);
-      if (rule.job_scope) drafts = MergeFindings(drafts);
+      if (rule.job_scope) drafts = MergeFindings(drafts, recording);
       KeepLargest(drafts, advice);
       if (auto verdict = VerdictOf(drafts, recording.step_ns))
         AddVerdict(*verdict, advice.verdicts);
@@ -244,7 +246,8 @@ class RuleAdvisor final : public Advisor {
     }
   }
 
-  std::vector<Draft> MergeRanks(std::span<const RankSummary> ranks, Advice& advice) const {
+  std::vector<Draft> MergeRanks(std::span<const RankSummary> ranks, const Recording& job,
+                                Advice& advice) const {
     std::vector<const RankSummary*> in_order;
     for (const RankSummary& rank : ranks) in_order.push_back(&rank);
     std::stable_sort(in_order.begin(), in_order.end(),
@@ -278,7 +281,7 @@ class RuleAdvisor final : public Advisor {
     for (const auto& [id, findings] : by_rule) {
       // Which ranks a failing rule got to finish depends on timing, so it counts on none.
       if (failed.contains(id)) continue;
-      std::vector<Draft> merged = MergeFindings(findings);
+      std::vector<Draft> merged = MergeFindings(findings, job);
       KeepLargest(merged, advice);
       std::ranges::move(merged, std::back_inserter(all));
     }

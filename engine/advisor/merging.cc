@@ -7,10 +7,12 @@
 #include <set>
 #include <tuple>
 
+#include "engine/advisor/rank_figures.h"
+
 namespace proflint {
 namespace {
 
-Draft MergeGroup(std::vector<const DraftView*>& group) {
+Draft MergeGroup(std::vector<const DraftView*>& group, const Recording& job) {
   const auto key = [](const DraftView* each) {
     const Finding& finding = *each->finding;
     return std::tuple<int64_t, int, const std::vector<int>&>(
@@ -30,9 +32,12 @@ Draft MergeGroup(std::vector<const DraftView*>& group) {
   }
 
   std::set<int> ranks;
+  std::vector<const Finding*> findings;
   for (const DraftView* each : group) {
+    findings.push_back(each->finding);
     ranks.insert(each->finding->ranks.begin(), each->finding->ranks.end());
   }
+  SettleFigures(findings, job, merged);
   merged.finding.ranks.assign(ranks.begin(), ranks.end());
   if (ranks.size() > 1 && largest.saving_ns && !largest.ranks.empty()) {
     merged.finding.evidence.push_back(
@@ -46,7 +51,7 @@ Draft MergeGroup(std::vector<const DraftView*>& group) {
 
 }  // namespace
 
-std::vector<Draft> MergeFindings(std::span<const DraftView> findings) {
+std::vector<Draft> MergeFindings(std::span<const DraftView> findings, const Recording& job) {
   std::map<std::pair<std::string_view, std::string_view>, size_t> places;
   std::vector<std::vector<const DraftView*>> groups;
   for (const DraftView& each : findings) {
@@ -57,16 +62,16 @@ std::vector<Draft> MergeFindings(std::span<const DraftView> findings) {
   }
   std::vector<Draft> merged;
   merged.reserve(groups.size());
-  for (auto& group : groups) merged.push_back(MergeGroup(group));
+  for (auto& group : groups) merged.push_back(MergeGroup(group, job));
   return merged;
 }
 
-std::vector<Draft> MergeFindings(std::span<const Draft> drafts) {
+std::vector<Draft> MergeFindings(std::span<const Draft> drafts, const Recording& job) {
   std::vector<DraftView> views;
   for (const Draft& each : drafts) {
     views.push_back({&each.finding, each.rule, each.has_floor});
   }
-  return MergeFindings(views);
+  return MergeFindings(views, job);
 }
 
 std::vector<Skipped> MergeSkips(std::span<const Skipped> skips, size_t ranks) {

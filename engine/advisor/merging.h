@@ -16,10 +16,10 @@ struct DraftView {
   bool has_floor;
 };
 
-// One finding for each rule and subject: that of the rank with the median saving, so that its
-// message, evidence and saving agree with each other. It has no claims.
-std::vector<Draft> MergeFindings(std::span<const DraftView> findings);
-std::vector<Draft> MergeFindings(std::span<const Draft> drafts);
+// One finding for each rule and subject: that of the rank with the median saving, with the figures
+// that SettleFigures gives it. It has no claims.
+std::vector<Draft> MergeFindings(std::span<const DraftView> findings, const Recording& job);
+std::vector<Draft> MergeFindings(std::span<const Draft> drafts, const Recording& job);
 
 // `skips` has at most one entry for a rule from each of `ranks` ranks.
 std::vector<Skipped> MergeSkips(std::span<const Skipped> skips, size_t ranks);

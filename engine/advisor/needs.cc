@@ -105,15 +105,16 @@ Recording::Recording(const TableSource& tables) : tables(tables) {
     vendor = (*devices)["vendor"].Text(0);
   }
 
-  const Column& step = (*profile)["steady_step_ns"];
-  long double sum = 0;
-  int ranks = 0;
+  // Every steady step counts once, as in the step that a report shows.
+  const Column &step = (*profile)["steady_step_ns"], &count = (*profile)["steady_steps"];
+  long double sum = 0, steps = 0;
   for (size_t row = 0; row < profile->rows(); ++row) {
     const double ns = AsNumber(step.At(row)).value_or(0);
-    sum += ns;
-    ranks += ns >= 1;
+    const double weight = ns >= 1 ? std::max(AsNumber(count.At(row)).value_or(1), 1.0) : 0;
+    sum += ns * weight;
+    steps += weight;
   }
-  if (ranks > 0) step_ns = static_cast<int64_t>(std::clamp(sum / ranks, 1.0L, 9e18L));
+  if (steps > 0) step_ns = static_cast<int64_t>(std::clamp(sum / steps, 1.0L, 9e18L));
 }
 
 std::vector<std::string> NeedWords() {

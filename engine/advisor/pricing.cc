@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/text.h"
 #include "engine/replay/replay.h"
 
 namespace proflint {
@@ -113,6 +114,24 @@ void PriceAlone(std::span<Evaluation> evaluations, const Recording& recording) {
     }
   }
   if (!waits.empty()) PriceWaitsTogether(waits, *recording.tables.replay());
+}
+
+void ExplainLargerSaving(Draft& draft, const Recording& recording) {
+  Finding& finding = draft.finding;
+  if (!draft.rule->built_in || finding.replayed_part == 0 || finding.evidence.empty()) return;
+  if (!recording.step_ns || finding.message.find("The saving") != std::string::npos) return;
+  const double saved =
+      static_cast<double>(finding.saving_alone_ns.value_or(finding.saving_ns.value_or(0))) /
+      static_cast<double>(*recording.step_ns);
+  for (const auto& [name, value] : finding.evidence.front()) {
+    if (name != "share" && name != "time_share") continue;
+    if (saved > AsNumber(value).value_or(1) + ShareFor(Severity::kNote) &&
+        finding.message.find(FormatValue(name, value)) != std::string::npos) {
+      finding.message +=
+          " The saving is larger, as the part that runs beside other work delays the step too.";
+      return;
+    }
+  }
 }
 
 int64_t FixesInTurn::AddedSavingNs(const Draft& draft) {

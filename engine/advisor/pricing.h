@@ -36,4 +36,7 @@ class FixesInTurn {
   std::map<std::shared_ptr<const std::vector<Edit>>, double> saved_ns_;
 };
 
+// Says so where the replay saves clearly more than the part of the step that the message gives.
+void ExplainLargerSaving(Draft& draft, const Recording& recording);
+
 }  // namespace proflint

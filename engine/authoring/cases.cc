@@ -162,8 +162,8 @@ Lines Run(const Case& test, const RuleBook& book) {
   } else if (!reason && should_skip) {
     problems.emplace_back("the rule was not skipped");
   } else {
-    std::vector<Draft> found =
-        rule->job_scope ? MergeFindings(evaluation.drafts) : std::move(evaluation.drafts);
+    std::vector<Draft> found = rule->job_scope ? MergeFindings(evaluation.drafts, recording)
+                                               : std::move(evaluation.drafts);
     Fold(found, book, recording, false);
     Order(found, book, recording.step_ns);
     CompareFindings(test, found, problems);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "engine/base/text.h"
 #include "engine/report/memory.h"
@@ -78,6 +79,76 @@ std::string_view SentenceOn(const Bound& bound) {
   return "No verdict: the profile holds neither operators nor kernels.";
 }
 
+// The causes whose shares add up to the verdict's.
+std::vector<Cause> CausesBehind(const Bound& bound) {
+  using enum Cause;
+  const bool on_device = bound[kDeviceCompute] > 0;
+  switch (bound.bottleneck) {
+    case Bottleneck::kCompute:
+      return {on_device ? kDeviceCompute : kHostCompute};
+    case Bottleneck::kInput:
+      return {kInput};
+    case Bottleneck::kCommunication:
+      return {kCollective};
+    case Bottleneck::kCopy:
+      return {kDeviceCopy};
+    case Bottleneck::kOutput:
+      return {kOutput};
+    case Bottleneck::kCompile:
+      return {kCompile};
+    case Bottleneck::kLaunch:
+    case Bottleneck::kHost:
+    case Bottleneck::kOther:
+      return on_device ? std::vector{kHostCompute, kLaunch, kOther} : std::vector{kOther};
+    case Bottleneck::kUnset:
+      break;
+  }
+  return {};
+}
+
+// " (host compute + launch)", where no one bar has the verdict's figure.
+std::string SummandsText(const Bound& bound) {
+  constexpr double kLeastShare = 0.005;
+  std::vector<Cause> causes = CausesBehind(bound);
+  std::erase_if(causes, [&](Cause cause) { return bound[cause] < kLeastShare; });
+  if (causes.size() < 2) return "";
+  std::ranges::stable_sort(causes, std::greater(), [&](Cause cause) { return bound[cause]; });
+  std::string text;
+  for (const Cause cause : causes)
+    text += (text.empty() ? " (" : " + ") + Spaced(std::string(NameOf(cause)));
+  return text + ")";
+}
+
+// Empty unless the ranks really differ in the verdict's share.
+std::string SpreadText(const Report& report) {
+  constexpr double kLeastSpread = 0.1;
+  struct Times {
+    double part_ns = 0, step_ns = 0;
+  };
+  const Table& steps = TableOf(report, "steps");
+  std::vector<const Column*> parts;
+  for (const Cause cause : CausesBehind(report.job.bound))
+    parts.push_back(&steps[fmt::format("{}_ns", NameOf(cause))]);
+  const Column &rank = steps["rank"], &steady = steps["steady"], &dur = steps["dur_ns"];
+  const Column &lacking = steps["lacks_kernels"], &device = steps["device_compute_ns"];
+  std::map<int64_t, Times> ranks;
+  for (size_t row = 0; row < steps.rows(); ++row) {
+    if (report.job.steady_step_ns && steady.Int(row) != 1) continue;
+    if (lacking.Int(row) == 1 || device.IsNull(row) || dur.Int(row) <= 0) continue;
+    Times& times = ranks[rank.Int(row)];
+    times.step_ns += static_cast<double>(dur.Int(row));
+    for (const Column* part : parts) times.part_ns += static_cast<double>(part->Int(row));
+  }
+  if (ranks.empty()) return "";
+  const auto share = [](const auto& each) { return each.second.part_ns / each.second.step_ns; };
+  const auto least = std::ranges::min_element(ranks, {}, share);
+  const auto most = std::ranges::max_element(ranks, {}, share);
+  if (share(*most) - share(*least) < kLeastSpread) return "";
+  return fmt::format(" That is the mean of ranks that range from {} (rank {}) to {} (rank {}).",
+                     FormatPercent(share(*least)), least->first, FormatPercent(share(*most)),
+                     most->first);
+}
+
 }  // namespace
 
 double JudgedStepNs(const JobFacts& job) {
@@ -118,10 +189,12 @@ std::string Verdict(const Report& report) {
   if (job.bound.bottleneck == Bottleneck::kUnset && AnyRankSays(report, "has_device")) {
     return "No verdict: too many of the steps' kernels are missing from the profile.";
   }
-  const bool whole = IsOneWholeStep(report);
+  const std::string share = FormatPercent(job.bound.share) +
+                            (IsOneWholeStep(report) ? " of the recording" : " of each step") +
+                            SummandsText(job.bound);
   const std::string text =
-      fmt::format(fmt::runtime(SentenceOn(job.bound)), DeviceWord(report),
-                  FormatPercent(job.bound.share) + (whole ? " of the recording" : " of each step"));
+      fmt::format(fmt::runtime(SentenceOn(job.bound)), DeviceWord(report), share) +
+      SpreadText(report);
   return LacksPartOfARank(report) ? text + " But the profile is incomplete." : text;
 }
 

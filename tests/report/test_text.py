@@ -65,7 +65,7 @@ def test_a_terminal_gets_colour_and_its_width(job):
     ("kernel", "verdict"),
     [
         (900, "Compute-bound: the GPU computes during 90% of each step."),
-        (300, "Host-bound: the GPU waits for the host during 70% of each step."),
+        (300, "Host-bound: the GPU waits for the host during 70% of each step"),
     ],
 )
 def test_the_verdict_follows_the_device(job, kernel, verdict):
