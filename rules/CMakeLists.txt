@@ -11,3 +11,4 @@ add_custom_target(rules ALL DEPENDS ${copies})
 
 install(DIRECTORY cases DESTINATION ${PROFLINT_RULE_DIR})
 install(FILES proflint.schema.json DESTINATION ${PROFLINT_RULE_DIR})
+install(FILES ${PROJECT_SOURCE_DIR}/docs/report.schema.json DESTINATION share/proflint)

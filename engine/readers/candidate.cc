@@ -9,6 +9,7 @@
 
 #include "engine/base/text.h"
 #include "engine/io/archive.h"
+#include "engine/model/marked_trace.h"
 #include "engine/readers/file_names.h"
 #include "engine/readers/json/chrome_trace.h"
 #include "engine/readers/json/json_walker.h"
@@ -98,6 +99,7 @@ Candidate Examine(InputFile file, const absl::StatusOr<std::string>& head, std::
   candidate.head_hash = StableHash(*head);
   candidate.is_archive = IsArchive(*head);
   candidate.is_snapshot = head->starts_with(kSnapshotMagic);
+  candidate.is_marked_trace = head->starts_with(kMarkedTraceStart);
   candidate.is_whole_json = IsWholeJson(*head);
   return candidate;
 }

@@ -28,6 +28,7 @@ struct Candidate {
   uint64_t head_hash = 0;        // Equal for a recording and its copies, however they are packed.
   bool is_archive = false;
   bool is_snapshot = false;
+  bool is_marked_trace = false;
   bool is_whole_json = false;  // As a configuration or a list of metrics is.
 };
 

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/model/marked_trace.h"
 #include "engine/readers/chrome/chrome_format.h"
 #include "engine/readers/nsys/nsys_format.h"
 #include "engine/readers/onnxruntime/onnxruntime_format.h"
@@ -21,6 +22,8 @@ constexpr const char* kEmpty =
 constexpr const char* kSnapshot =
     "is a snapshot, which holds only summaries; pass the profile itself, or pass the snapshot "
     "alone to `check`, `diff` or --baseline";
+constexpr const char* kMarkedTrace =
+    "is a trace that proflint wrote for Perfetto; pass the profile that it was made from";
 
 // Of formats that match equally well, the first wins. Those with a cheap, sure test come first.
 const std::vector<const Format*>& Formats() {
@@ -54,6 +57,9 @@ Identity Identify(const InputFile& file, std::string_view head) {
   }
   if (head.starts_with(kSnapshotMagic)) {
     return {.recognition = {Match::kUnreadable, kSnapshot}};
+  }
+  if (head.starts_with(kMarkedTraceStart)) {
+    return {.recognition = {Match::kUnreadable, kMarkedTrace}};
   }
   Identity best;
   for (const Format* format : Formats()) {

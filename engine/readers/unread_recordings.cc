@@ -105,8 +105,8 @@ bool IsOfAnEarlierCycle(const Candidate& file, std::span<const Candidate> run) {
 
 bool IsLostRank(const Candidate& file, std::span<const Candidate> run) {
   const auto is_peer = [&](const Candidate& member) { return IsNamedAsPeerOf(file, member); };
-  return file.identity.format == nullptr && std::ranges::any_of(run, is_peer) &&
-         !IsOfAnEarlierCycle(file, run);
+  return file.identity.format == nullptr && !file.is_marked_trace &&
+         std::ranges::any_of(run, is_peer) && !IsOfAnEarlierCycle(file, run);
 }
 
 absl::Status RefuseIfSuperseded(std::span<const Candidate> run, std::span<const Candidate> files) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "engine/model/report.h"
@@ -10,6 +11,6 @@ namespace proflint {
 
 std::string ComparisonText(const Comparison& comparison, const Destination& destination);
 std::string ComparisonMarkdown(const Comparison& comparison);
-std::string ComparisonJson(const Comparison& comparison);
+std::string ComparisonJson(const Comparison& comparison, std::span<const Diagnostic> diagnostics);
 
 }  // namespace proflint

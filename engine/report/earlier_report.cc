@@ -6,6 +6,7 @@
 #include <array>
 
 #include "absl/strings/str_replace.h"
+#include "engine/model/marked_trace.h"
 #include "proto/tensorflow/advice.pb.h"
 #include "proto/tensorflow/overview_page.pb.h"
 
@@ -25,6 +26,7 @@ constexpr auto kStarts = std::to_array<const char*>({
     R"(\{\n  "schema": \d+,\n  "summary": .*\n  "runs": )",
     // json
     R"(\{\n  "schema": \d+,(\n.*){0,8}\n  "verdict": )",
+    R"(\{\n  "schema": \d+,\n  "error": .*\n  "diagnostics": )",
     // markdown
     R"(## proflint(: | diff\n))",
     // html
@@ -74,6 +76,7 @@ bool IsBinaryOverview(std::string_view content) {
 }  // namespace
 
 bool IsEarlierReport(std::string_view content) {
+  if (content.starts_with(kMarkedTraceStart)) return true;
   // A checkout may have changed the line ends.
   const std::string text = absl::StrReplaceAll({content.data(), content.size()}, {{"\r\n", "\n"}});
   return std::ranges::any_of(kStarts, [&](auto start) { return StartsLike(text, start); }) ||

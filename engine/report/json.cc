@@ -1,9 +1,12 @@
+#include <algorithm>
 #include <cmath>
 
+#include "engine/base/home_paths.h"
 #include "engine/model/saved_bytes.h"
 #include "engine/print/json_writer.h"
 #include "engine/report/comparison.h"
 #include "engine/report/efficiency.h"
+#include "engine/report/failure.h"
 #include "engine/report/purposes.h"
 #include "engine/report/renderers.h"
 #include "engine/report/wording.h"
@@ -17,6 +20,24 @@ constexpr size_t kOpenDepth = 4;
 // To the nanosecond, so that means do not trail digits.
 std::optional<double> Ms(std::optional<double> ns) {
   return ns ? std::optional(std::round(*ns) / 1e6) : std::nullopt;
+}
+
+// Leaves the object open.
+JsonWriter BeginDocument(std::span<const Diagnostic> diagnostics) {
+  const auto first = std::ranges::find(diagnostics, Severity::kError, &Diagnostic::severity);
+  JsonWriter json(kOpenDepth);
+  json.Object().Set("schema", kSchema);
+  json.SetOrNull("error", first == diagnostics.end() ? "" : WithoutHome(first->message));
+  return json;
+}
+
+void WriteDiagnostics(JsonWriter& json, std::span<const Diagnostic> diagnostics) {
+  json.Array("diagnostics");
+  for (const Diagnostic& diagnostic : diagnostics) {
+    json.Object().Set("severity", NameOf(diagnostic.severity));
+    json.Set("message", WithoutHome(diagnostic.message)).End();
+  }
+  json.End();
 }
 
 void WriteCauses(JsonWriter& json, std::string_view key, const std::vector<CauseTime>& causes) {
@@ -63,7 +84,12 @@ void BeginFinding(JsonWriter& json, const Finding& finding) {
     json.Key("location").Null();
   }
   json.SetOrNull("scope", finding.scope).Set("ranks", finding.ranks);
-  json.Set("evidence", finding.evidence).Array("symptoms");
+  json.Array("spans");
+  for (const Interval span : finding.spans) {
+    json.Object().Set("rank", finding.spans_rank).Set("start_ms", Ms(span.start_ns));
+    json.Set("dur_ms", Ms(span.dur_ns())).End();
+  }
+  json.End().Set("evidence", finding.evidence).Array("symptoms");
   for (const Symptom& symptom : finding.symptoms) {
     json.Object().Set("rule", symptom.rule).Set("message", symptom.message).End();
   }
@@ -126,8 +152,8 @@ void WriteComparisonFields(JsonWriter& json, const Comparison& comparison) {
 }  // namespace
 
 Rendered RenderJson(const Report& report, const Destination&) {
-  JsonWriter json(kOpenDepth);
-  json.Object().Set("schema", kSchema).Set("verdict", Verdict(report));
+  JsonWriter json = BeginDocument(report.advice.diagnostics);
+  json.Set("verdict", Verdict(report));
   WriteProfile(json, report);
   json.Set("fixed_step_ms", Ms(FixedStepNs(report))).Array("findings");
   for (const Finding& finding : report.advice.findings) {
@@ -138,12 +164,7 @@ Rendered RenderJson(const Report& report, const Destination&) {
   for (const Skipped& skipped : report.advice.skipped) {
     json.Object().Set("rule", skipped.rule).Set("reason", skipped.reason).End();
   }
-  json.End().Array("diagnostics");
-  for (const Diagnostic& diagnostic : report.advice.diagnostics) {
-    json.Object().Set("severity", NameOf(diagnostic.severity));
-    json.Set("message", diagnostic.message).End();
-  }
-  json.End();
+  WriteDiagnostics(json.End(), report.advice.diagnostics);
   if (report.comparison) {
     WriteComparisonFields(json.Object("comparison"), *report.comparison);
     json.End();
@@ -151,9 +172,16 @@ Rendered RenderJson(const Report& report, const Destination&) {
   return json.End().Take();
 }
 
-std::string ComparisonJson(const Comparison& comparison) {
-  JsonWriter json(kOpenDepth);
-  WriteComparisonFields(json.Object().Set("schema", kSchema), comparison);
+std::string ComparisonJson(const Comparison& comparison, std::span<const Diagnostic> diagnostics) {
+  JsonWriter json = BeginDocument(diagnostics);
+  WriteComparisonFields(json, comparison);
+  WriteDiagnostics(json, diagnostics);
+  return json.End().Take();
+}
+
+std::string FailureJson(std::span<const Diagnostic> errors) {
+  JsonWriter json = BeginDocument(errors);
+  WriteDiagnostics(json, errors);
   return json.End().Take();
 }
 

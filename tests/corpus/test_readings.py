@@ -3,12 +3,12 @@
 To accept a change, run `PROFLINT_REWRITE=1 tools/dev test tests/corpus`, and read the diff.
 """
 
-import json
 import os
 from pathlib import Path
 
 import pytest
 from support.command import ROOT
+from support.report_schema import valid
 
 CORPUS = ROOT.parent / "shared/corpus"
 READINGS = Path(__file__).with_name("readings.txt")
@@ -33,9 +33,10 @@ def finding_line(finding):
 
 def reading(proflint, name):
     done = proflint.run("check", CORPUS / name, "--format", "json", exits=(0, 1, 2))
-    if not done.stdout:
+    report = valid(done.stdout)
+    assert (report["error"] is not None) == (done.returncode == 2)
+    if "profile" not in report:
         return "  refused"
-    report = json.loads(done.stdout)
     job = report["profile"]
     steps = f"{job['steps']} steps, {job['steady_steps']} steady"
     if job["steady_step_ms"] is not None:

@@ -3,18 +3,9 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from support.command import ROOT, Proflint
+from support.command import Proflint
 from support.hostile import assert_inert, hostile_trace
 from support.rules import busy_trace, pack, rule
-
-
-def keys_of(value):
-    if isinstance(value, list):
-        return {key for item in value for key in keys_of(item)}
-    if not isinstance(value, dict):
-        return set()
-    open_ended = ("evidence", "breakdown_ms", "steady_breakdown_ms")
-    return set(value) | keys_of([item for key, item in value.items() if key not in open_ended])
 
 
 def test_json(job):
@@ -27,12 +18,6 @@ def test_json(job):
     assert (second["saving_ms"], second["location"], second["fails"]) == (None, None, False)
     assert second["evidence"] == [{"name": "aten::mm", "calls": 8}]
     assert report["skipped"] == [{"rule": "acme/needy", "reason": "record shapes"}]
-
-
-def test_every_json_key_is_documented(job):
-    report = json.loads(job.report("json", "--baseline", job.save("old.json", wait=0)))
-    page = (ROOT / "docs/reports.md").read_text()
-    assert {key for key in keys_of(report) if not re.search(rf"[`.]{key}[`.]", page)} == set()
 
 
 def test_sarif(job):

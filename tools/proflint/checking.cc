@@ -8,7 +8,10 @@
 #include "absl/strings/str_join.h"
 #include "engine/base/status.h"
 #include "engine/io/descriptor.h"
+#include "engine/report/outcome.h"
+#include "engine/report/trace.h"
 #include "tools/proflint/analysis.h"
+#include "tools/proflint/json_failure.h"
 #include "tools/proflint/outputs.h"
 #include "tools/proflint/rule_options.h"
 #include "tools/proflint/terminal.h"
@@ -61,36 +64,52 @@ absl::StatusOr<Reports> Reports::Claim(const CheckOptions& options,
     for (const Output& other : outputs) RETURN_IF_ERROR(file.CheckApartFrom(other.file->path()));
     outputs.push_back({format, std::move(file)});
   }
+  // JSON comes late, to tell of the outputs that could not be written.
+  std::ranges::stable_partition(outputs,
+                                [](const Output& each) { return each.format->name != "json"; });
   outputs.push_back({FindReportFormat(options.format)});
+  for (const std::string& path : profiles) {
+    if (reports.HasTrace() && !SnapshotsMeantBy(path).empty()) return NoEventsToTrace(path);
+  }
   return reports;
 }
 
 absl::Status Reports::Write(const Report& report, const Output& output) const {
-  const bool to_stdout = stream_ == Stream::kStdout;
-  const Destination destination = output.file ? Destination{.path = output.file->path()}
-                                  : to_stdout ? Stdout()
-                                              : Stderr();
-  ASSIGN_OR_RETURN(const std::string content, output.format->Render(report, destination));
-  if (output.file) return output.file->Write(content);
-  return to_stdout ? WriteStdout(content) : WriteAll(STDERR_FILENO, content);
+  const auto write_to = [&](int descriptor, const Destination& destination) {
+    return output.format->Write(report, destination,
+                                [=](std::string_view text) { return WriteAll(descriptor, text); });
+  };
+  if (output.file) {
+    return output.file->WriteWith(
+        [&](int descriptor) { return write_to(descriptor, {.path = output.file->path()}); });
+  }
+  return stream_ == Stream::kStdout ? output.format->Write(report, Stdout(), WriteStdout)
+                                    : write_to(STDERR_FILENO, Stderr());
+}
+
+bool Reports::HasTrace() const {
+  return std::ranges::any_of(outputs_,
+                             [](const Output& each) { return each.format->name == "trace"; });
 }
 
 Exit Reports::Deliver(Report report) const {
   report.fail_on = fail_on_;
   // One output that cannot be written must not cost the others.
-  std::vector<Diagnostic> problems = report.advice.diagnostics;
+  std::vector<Diagnostic>& diagnostics = report.advice.diagnostics;
+  if (HasTrace()) {
+    if (const auto note = NoteOnTracedRanks(report)) diagnostics.insert(diagnostics.begin(), *note);
+  }
   for (const Output& output : outputs_) {
     const absl::Status written = Write(report, output);
-    if (!written.ok()) problems.push_back({Severity::kError, std::string(written.message())});
+    if (!written.ok()) diagnostics.push_back({Severity::kError, std::string(written.message())});
   }
   // The reports hold the milder ones.
-  std::erase_if(problems, [](const Diagnostic& each) { return each.severity != Severity::kError; });
-  PrintDiagnostics(problems);
-  if (!problems.empty()) return Exit::kFailed;
-  const std::vector<Finding>& findings = report.advice.findings;
-  const bool fails = std::any_of(findings.begin(), findings.end(),
-                                 [&](const Finding& finding) { return Fails(report, finding); });
-  return fails ? Exit::kFindings : Exit::kPassed;
+  for (const Diagnostic& each : diagnostics) {
+    if (each.severity == Severity::kError) PrintError(each.message);
+  }
+  const Exit exit = Passes(report) ? Exit::kPassed : std::max(Exit::kFindings, ExitOf(diagnostics));
+  NoteDelivered(std::move(report));
+  return exit;
 }
 
 }  // namespace proflint::cli

@@ -44,6 +44,7 @@ class Reports {
   };
 
   absl::Status Write(const Report& report, const Output& output) const;
+  bool HasTrace() const;
 
   std::vector<Output> outputs_;
   Stream stream_ = Stream::kStdout;

@@ -17,10 +17,10 @@ struct DiffOptions {
   InputOptions input;
 };
 
-std::string Render(const Comparison& comparison, std::string_view format) {
-  if (format == "json") return ComparisonJson(comparison);
-  if (format == "markdown") return ComparisonMarkdown(comparison);
-  return ComparisonText(comparison, Stdout());
+std::string Render(const Report& report, std::string_view format) {
+  if (format == "json") return ComparisonJson(*report.comparison, report.advice.diagnostics);
+  if (format == "markdown") return ComparisonMarkdown(*report.comparison);
+  return ComparisonText(*report.comparison, Stdout());
 }
 
 absl::StatusOr<Exit> Diff(const DiffOptions& options) {
@@ -28,7 +28,7 @@ absl::StatusOr<Exit> Diff(const DiffOptions& options) {
                    Analyst::Load(options.rules, options.input,
                                  {.paths = {options.base}, .new_run = {options.now}}));
   ASSIGN_OR_RETURN(const Report report, analyst.Analyse({&options.now, 1}));
-  RETURN_IF_ERROR(WriteStdout(Render(*WithHomeHidden(report).comparison, options.format)));
+  RETURN_IF_ERROR(WriteStdout(Render(WithHomeHidden(report), options.format)));
   PrintDiagnostics(report.advice.diagnostics);
   return ExitOf(report.advice.diagnostics);
 }

@@ -8,6 +8,7 @@
 #include "engine/base/status.h"
 #include "engine/base/text.h"
 #include "engine/rules/config.h"
+#include "tools/proflint/json_failure.h"
 #include "tools/proflint/terminal.h"
 
 namespace proflint::cli {
@@ -24,6 +25,12 @@ absl::StatusOr<LoadedRun> LoadAndWarn(std::span<const std::string> paths, const 
   ASSIGN_OR_RETURN(const NamesInUse names, ReadTeamNames(config));
   ASSIGN_OR_RETURN(LoadedRun run, LoadRun(paths, names.matcher(), limits, input.jobs(), focus));
   PrintDiagnostics(run.diagnostics);
+  // Rows have no place to say what they lack.
+  if (StdoutIsJson() && ExitOf(run.diagnostics) == Exit::kFailed) {
+    return absl::DataLossError(
+        "a part of the run could not be read, so no JSON result is given\n"
+        "  help: name only the files that can be read");
+  }
   return run;
 }
 

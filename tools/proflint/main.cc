@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "tools/proflint/commands.h"
+#include "tools/proflint/json_failure.h"
 
 namespace proflint::cli {
 namespace {
@@ -31,6 +32,7 @@ void OnCrash(int signal) {
   }
   constexpr std::string_view kMessage = "error: out of memory\n";
   std::ignore = write(STDERR_FILENO, kMessage.data(), kMessage.size());
+  WriteJsonOutOfMemory();
   _exit(static_cast<int>(Exit::kFailed));
 }
 
@@ -65,5 +67,8 @@ int main(int argc, char** argv) {
   // Left to itself, glibc soon keeps even large freed columns, which adds a sixth to the peak.
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
   mallopt(M_TRIM_THRESHOLD, 4 << 20);
-  return proflint::cli::Command::Main(argc, argv, proflint::cli::AddCommands);
+  proflint::cli::FindJsonReaders({argv + 1, argv + argc});
+  const int status = proflint::cli::Command::Main(argc, argv, proflint::cli::AddCommands);
+  if (status == static_cast<int>(proflint::cli::Exit::kFailed)) proflint::cli::WriteJsonFailure();
+  return status;
 }

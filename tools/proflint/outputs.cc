@@ -1,5 +1,7 @@
 #include "tools/proflint/outputs.h"
 
+#include <filesystem>
+
 #include "engine/base/status.h"
 #include "engine/io/folder.h"
 #include "engine/job/snapshot.h"
@@ -20,6 +22,13 @@ std::vector<std::string> InputsOf(std::span<const std::string> profiles,
   return inputs;
 }
 
+std::vector<InputFile> SnapshotsMeantBy(const std::string& path) {
+  std::error_code absent;
+  if (!IsFolder(path) && !std::filesystem::is_regular_file(path, absent)) return {};
+  const std::vector<InputFile> snapshots = SnapshotsAt(path, {});
+  return snapshots.empty() || PlanRun({&path, 1}, {}).ok() ? std::vector<InputFile>() : snapshots;
+}
+
 absl::StatusOr<OutputFile> ClaimReport(const std::string& path,
                                        std::span<const std::string> inputs) {
   return OutputFile::Claim(path, {"an earlier report", IsEarlierReport, kLongestMessageBytes},
@@ -30,11 +39,7 @@ absl::StatusOr<OutputFile> ClaimSnapshot(const std::string& path,
                                          std::span<const std::string> inputs) {
   std::vector<std::string> read(inputs.begin(), inputs.end());
   for (const std::string& input : inputs) {
-    // A folder stands for its snapshots only if it holds no profile.
-    const std::vector<InputFile> snapshots =
-        IsFolder(input) ? SnapshotsAt(input, {}) : std::vector<InputFile>();
-    if (snapshots.empty() || PlanRun({&input, 1}, {}).ok()) continue;
-    for (const InputFile& snapshot : snapshots) read.push_back(snapshot.name());
+    for (const InputFile& snapshot : SnapshotsMeantBy(input)) read.push_back(snapshot.name());
   }
   const auto is_earlier = [](std::string_view content) {
     return IsSnapshot(content) || IsEarlierReport(content);

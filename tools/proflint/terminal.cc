@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <string>
+#include <vector>
 
 #include "absl/strings/numbers.h"
 #include "engine/print/layout.h"
@@ -15,6 +16,9 @@
 
 namespace proflint::cli {
 namespace {
+
+char end_of_stdout = '\0';
+std::vector<Diagnostic> printed_errors;
 
 // Empty in a pipe or a file, unless COLUMNS is set.
 std::optional<int> ColumnsAt(int descriptor) {
@@ -37,6 +41,7 @@ Destination DestinationAt(int descriptor) {
 }  // namespace
 
 absl::Status WriteStdout(std::string_view text) {
+  if (!text.empty()) end_of_stdout = text.back();
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
     return absl::OkStatus();
   }
@@ -44,6 +49,8 @@ absl::Status WriteStdout(std::string_view text) {
   if (errno == EPIPE) std::_Exit(2);
   return absl::DataLossError(std::string("cannot write to stdout: ") + std::strerror(errno));
 }
+
+char EndOfStdout() { return end_of_stdout; }
 
 void PrintDiagnostics(std::span<const Diagnostic> diagnostics) {
   for (const Diagnostic& diagnostic : diagnostics) {
@@ -57,8 +64,11 @@ void PrintDiagnostics(std::span<const Diagnostic> diagnostics) {
     text = PlainLines(text) + '\n';
     // A message may quote a profile.
     std::fputs(DefuseCiCommands(text).c_str(), stderr);
+    if (diagnostic.severity == Severity::kError) printed_errors.push_back(diagnostic);
   }
 }
+
+std::span<const Diagnostic> PrintedErrors() { return printed_errors; }
 
 void PrintError(std::string_view message) {
   PrintDiagnostics({{{Severity::kError, std::string(message)}}});
