@@ -34,6 +34,8 @@ def test_ranks_that_are_alike_give_one_figure(proflint):
         assert report["verdict"] == "Input-bound: waiting for data takes 41% of each step."
         assert report["profile"]["steady_breakdown_ms"]["input"] == finding["saving_ms"] == 41
         assert re.findall(r"\d+%|rank", finding["message"]) == ["41%"]
+        text = proflint.run("check", path, "--select=input/bound").stdout
+        assert "all 4 ranks; the evidence is of rank 2" in text
 
 
 def test_ranks_that_differ_are_named(proflint):

@@ -113,4 +113,4 @@ def test_ranks_are_named_in_runs(job):
         wait = 0 if rank in (3, 4) else 6000
         job.save(f"run/{rank}.json", wait=wait, distributedInfo={"rank": rank, "world_size": 6})
     text = job.report("text", path="run")
-    assert "  on    ranks 0-2, 5\n" in text and "  on    all 6 ranks\n" in text
+    assert "  on    ranks 0-2, 5; the evidence is of rank 1\n" in text and "all 6 ranks\n" in text
