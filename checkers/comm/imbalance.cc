@@ -27,13 +27,22 @@ void CheckImbalance(const Run& run) {
   }
   if (late_ranks.size() < 2 || wait_ns < least_ns || !Stragglers(job, least_ns).empty()) return;
   const Excess excess = LargestExcess(job, late);
+  std::vector<Row> rows;
+  const Column numbers = run.View("steps")["step"];
+  for (const CommonStep& step : job.steps) {
+    if (late(step) == nullptr || rows.size() == kListed) continue;
+    rows.push_back({{"step", numbers.At(step.latest.row)},
+                    {"last_rank", step.latest.rank},
+                    {"others_wait_ns", std::llround(step.LateNs(step.latest))}});
+  }
   run.Report({.values = {{"wait_ns", std::llround(wait_ns)},
                          {"late_ranks", late_ranks.size()},
                          {"steps", job.steps.size()},
                          {"extra_ns", std::llround(excess.extra_ns)},
                          {"cause", excess.words}},
               .variant = std::string(NameOf(excess.cause)),
-              .saving_ns = std::llround(saving_ns)});
+              .saving_ns = std::llround(saving_ns),
+              .evidence = std::move(rows)});
 }
 
 PROFLINT_CHECKER({.name = "comm/imbalance",

@@ -33,9 +33,12 @@ void CheckAutogradOn(const Run& run) {
     most = std::max(most, number);
   }
   std::vector<double> nodes;
+  std::vector<Row> rows;
   for (const auto& [step, range] : ranges) {
     const auto count = static_cast<double>(range.second - range.first + 1);
     if (count >= run.Number("min_nodes")) nodes.push_back(count);
+    if (rows.size() < kListed)
+      rows.push_back({{"step", step}, {"autograd_nodes", std::llround(count)}});
   }
   const auto steps = static_cast<double>(nodes.size());
   if (steps < run.Number("min_steps") || 2 * steps <= timeline.steady_steps()) return;
@@ -43,7 +46,7 @@ void CheckAutogradOn(const Run& run) {
   Finding finding = {.values = {{"nodes", std::llround(Median(nodes))}},
                      .variant = training.empty() ? "" : "training_mode",
                      .location = UserLocation(recorded),
-                     .evidence = TopNames(training)};
+                     .evidence = training.empty() ? std::move(rows) : TopNames(training)};
   // Steps that were inferred can be the layers of one forward pass.
   if (timeline.facts().step_origin != "markers") finding.most_severity = Severity::kNote;
   run.Report(finding);

@@ -15,7 +15,6 @@ void ReportUpdates(const Run& run, const EventSet& updates, Row values, std::str
   AddValues(finding, std::move(values));
   finding.subject = subject;
   finding.variant = variant;
-  finding.evidence.clear();
   // On the CPU the loop is the default.
   if (!updates.timeline().facts().has_device) finding.most_severity = Severity::kNote;
   run.Report(finding);

@@ -39,6 +39,7 @@ void CheckAttentionScores(const Run& run) {
              attends = ledger->Tagged("in_attention");
   std::vector<Relief> reliefs;
   const Block* largest = nullptr;
+  std::vector<const Block*> most;  // The scores of the iteration that has most.
   for (const Iteration& each : ledger->iterations()) {
     std::map<int32_t, std::vector<const Block*>> by_site;
     for (const Block& block : each.blocks) {
@@ -59,6 +60,7 @@ void CheckAttentionScores(const Run& run) {
         }
       }
     }
+    if (scores.size() > most.size()) most.assign(scores.begin(), scores.end());
     for (const Block& block : each.blocks) {
       const bool is_their_gradient = block.purpose == Activity::kBackward &&
                                      block.content == Content::kTemporaries &&
@@ -68,9 +70,10 @@ void CheckAttentionScores(const Run& run) {
     }
   }
   if (largest == nullptr) return;
-  ReportSaving(
-      run, *ledger, ledger->Saving(reliefs),
-      {.values = {{"scores_bytes", largest->bytes}}, .location = ledger->LocationOf(largest->row)});
+  ReportSaving(run, *ledger, ledger->Saving(reliefs),
+               {.values = {{"scores_bytes", largest->bytes}},
+                .location = ledger->LocationOf(largest->row),
+                .evidence = LinesOf(*ledger, most)});
 }
 
 PROFLINT_CHECKER({.name = "memory/attention-scores",

@@ -44,7 +44,7 @@ void CheckFullLogits(const Run& run) {
   const auto is_scores = ledger->Tagged("class_scores"), generates = ledger->Tagged("generation");
   std::vector<Relief> reliefs;
   const Block* largest = nullptr;
-  int64_t copies = 0;
+  std::vector<const Block*> copies;
   for (const Iteration& each : ledger->iterations()) {
     const Block* scores = ScoresOf(each, is_scores);
     if (scores == nullptr || generates(*scores)) continue;
@@ -54,12 +54,13 @@ void CheckFullLogits(const Run& run) {
     }
     if (largest != nullptr && scores->bytes <= largest->bytes) continue;
     largest = scores;
-    copies = std::ssize(blocks);
+    copies = blocks;
   }
   if (largest == nullptr) return;
   ReportSaving(run, *ledger, ledger->Saving(reliefs),
-               {.values = {{"logits_bytes", largest->bytes}, {"copies", copies}},
-                .location = ledger->LocationOf(largest->row)});
+               {.values = {{"logits_bytes", largest->bytes}, {"copies", copies.size()}},
+                .location = ledger->LocationOf(largest->row),
+                .evidence = LinesOf(*ledger, copies)});
 }
 
 PROFLINT_CHECKER({.name = "memory/full-logits",

@@ -47,6 +47,9 @@ void CheckSlowdown(const Run& run) {
   // Without a backward pass, the same kernels may well be decoding ever longer sequences.
   const bool sure = more_work || (timeline.Has(Role::kBackward) && cause != Cause::kHostCompute);
   const int64_t first_ns = MedianOf(dur, first);
+  std::vector<Row> rows;
+  for (const size_t row : {steady.front(), steady[steady.size() / 2], steady.back()})
+    rows.push_back({{"step", row}, {"dur_ns", dur.Int(row)}, {"operators", steps["ops"].At(row)}});
   run.Report({.values = {{"first_ns", first_ns},
                          {"last_ns", MedianOf(dur, last)},
                          {"cause", InWords(cause)},
@@ -57,6 +60,7 @@ void CheckSlowdown(const Run& run) {
                                                        : "no_device",
               // What the mean step loses. The last steps lose more.
               .saving_ns = std::max<int64_t>(timeline.step_ns() - first_ns, 0),
+              .evidence = std::move(rows),
               .most_severity = sure ? Severity::kWarning : Severity::kNote});
 }
 

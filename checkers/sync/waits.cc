@@ -95,6 +95,7 @@ void ReportSite(const Run& run, Reason reason, const Group& site) {
   const Event longest = site.events.Longest(1)[0], op = longest.OutermostOp();
   AddValues(finding, {{"name", (op ? op : longest).name()},
                       {"wait_ns", timeline.PerStep(site.events.TotalNs())}});
+  for (Row& row : LongestRows(site.events)) finding.evidence.push_back(std::move(row));
   finding.subject = site.key;
   if (reason == kBlockingCopy && CopiesToDevice(longest)) finding.variant = "to_device";
   if (reason == kExplicit && op && op != longest) finding.variant = "in_operator";

@@ -1,6 +1,7 @@
 // Batches of sequences that are largely padding.
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "checkers/work/runs.h"
@@ -8,9 +9,12 @@
 namespace proflint::checkers::work {
 namespace {
 
+// Of samples, and of the batch that each was padded to.
+using Lengths = std::map<int64_t, int64_t>;
+
 // Padding by hand or with pad_sequence picks a row of the batch, and copies a sequence to its
 // start. The batch must then reach a layer whole, since a packed one costs no padding.
-double PaddedShare(const Run& run, Shapes& shapes) {
+double PaddedShare(const Run& run, Shapes& shapes, Lengths& lengths) {
   const Timeline& timeline = Timeline::Of(run);
   constexpr EventId kMostBetween = 12;  // Views, and what they call.
   std::set<Shape> computed;
@@ -20,7 +24,6 @@ double PaddedShare(const Run& run, Shapes& shapes) {
   }
   const NameSet picks = timeline.Tagged("takes_part"), copies = timeline.Tagged("tensor_copy");
   double real = 0, padded = 0;
-  std::set<int64_t> lengths;
   Event row;
   for (const Event op : timeline.Steady(Kind::kOp)) {
     if (op.activity() != Activity::kLoading && op.activity() != Activity::kUnset) continue;
@@ -32,7 +35,7 @@ double PaddedShare(const Run& run, Shapes& shapes) {
     if (follows && !shape.empty() && shape[0] <= whole[1] &&
         std::equal(shape.begin() + 1, shape.end(), whole.begin() + 2, whole.end()) &&
         computed.contains({whole[0], whole[1]})) {
-      lengths.insert(shape[0]);
+      lengths.emplace(shape[0], whole[1]);
       real += static_cast<double>(shape[0]);
       padded += static_cast<double>(whole[1]);
     }
@@ -40,7 +43,7 @@ double PaddedShare(const Run& run, Shapes& shapes) {
   return lengths.size() > 1 && padded > 0 ? 1 - real / padded : 0;
 }
 
-void ReportMeasured(const Run& run, double padding) {
+void ReportMeasured(const Run& run, double padding, const Lengths& lengths) {
   const EventSet model = TopOperators::Of(run).Where([](Event op) {
     return op.activity() == Activity::kForward || op.activity() == Activity::kBackward;
   });
@@ -49,6 +52,10 @@ void ReportMeasured(const Run& run, double padding) {
   AddValues(finding, {{"padding_share", padding}});
   finding.variant = "measured";
   finding.evidence.clear();
+  for (const size_t at : std::set<size_t>{0, lengths.size() / 2, lengths.size() - 1}) {
+    const auto [own, padded] = *std::next(lengths.begin(), static_cast<ptrdiff_t>(at));
+    finding.evidence.push_back({{"tokens_in_a_sample", own}, {"padded_to", padded}});
+  }
   run.Report(finding);
 }
 
@@ -74,8 +81,16 @@ void CheckFixedLength(const Run& run, Shapes& shapes) {
   // A compiled model may need one shape.
   const bool compiled = timeline.Has(Role::kCompiledCall) || timeline.Has(Role::kGraphLaunch);
   const bool computes = timeline.facts().bottleneck == Bottleneck::kCompute;
+  std::vector<Row> batches;
+  int32_t step = kNone;
+  for (const Event op : masked) {
+    if (batches.size() == kListed || std::exchange(step, op.step()) == op.step()) continue;
+    batches.push_back(
+        {{"step", step}, {"batch_size", shapes.Of(op, 0)[0]}, {"sequence_length", length}});
+  }
   run.Report({.values = {{"length", length}, {"steps", timeline.steady_steps()}},
               .location = UserLocation(masked),
+              .evidence = std::move(batches),
               .most_severity = computes && !compiled ? Severity::kWarning : Severity::kNote});
 }
 
@@ -86,9 +101,10 @@ void CheckPadding(const Run& run) {
       !timeline.facts().has_shapes || !timeline.repeats())
     return;
   Shapes shapes(timeline);
-  const double padding = PaddedShare(run, shapes);
+  Lengths lengths;
+  const double padding = PaddedShare(run, shapes, lengths);
   if (padding == 0) return CheckFixedLength(run, shapes);
-  if (padding >= run.Share("min_padding")) ReportMeasured(run, padding);
+  if (padding >= run.Share("min_padding")) ReportMeasured(run, padding, lengths);
 }
 
 PROFLINT_CHECKER({.name = "work/padding",

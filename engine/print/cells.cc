@@ -78,10 +78,11 @@ std::string Abridge(std::string_view text, size_t width) {
   const std::string_view end = LastCells(text, width - 1);
   if (const size_t slash = end.find('/'); slash < end.size() / 2)
     return "…" + std::string(end.substr(slash));
-  // The start of the last part, if this is a path.
-  const size_t slash = text.rfind('/');
-  if (slash != text.npos && slash > 0 && WidthOf(text.substr(slash)) >= width)
-    return "…" + Abridge(text.substr(slash), width - 1);
+  // Without the folders of a path, or the namespace of an operator.
+  const size_t slash = text.rfind('/'), colons = text.substr(0, text.find_first_of("<(")).rfind("::");
+  const std::string_view last = text.substr(slash != text.npos ? slash + 1 : colons != text.npos ? colons + 2 : 0);
+  if (WidthOf(last) > width) text = last;
+  else if (2 * WidthOf(last) >= width) return (WidthOf(last) < width ? "…" : "") + std::string(last);
   const std::string_view start = FirstCells(text, (width - 1) / 2);
   return std::string(start) + "…" + std::string(LastCells(text, width - 1 - WidthOf(start)));
 }

@@ -182,7 +182,7 @@ void Grid::FitTo(size_t width, size_t most_lines) {
     for (size_t column = 0; column < row.size(); ++column) {
       const size_t whole = WidthOf(row[column]);
       const size_t wrapped =
-          std::max(LongestWord(row[column]), most_lines > 1 ? whole * 2 / 3 : whole);
+          std::max(LongestWord(row[column]), most_lines > 1 ? whole / (most_lines - 1) + 1 : whole);
       const bool is_figure = right_[column] && &row != rows_.data();
       lossless[column] = std::max(lossless[column], is_figure ? whole : wrapped);
       if (right_[column])

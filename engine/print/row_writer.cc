@@ -50,13 +50,14 @@ std::vector<std::string> Distinct(std::vector<std::string> names) {
 std::vector<std::string> RowWriter::FormatNames() { return {"table", "csv", "json"}; }
 
 RowWriter::RowWriter(std::string_view format, std::vector<std::string> columns, Output output,
-                     std::optional<size_t> width)
+                     std::optional<size_t> width, size_t lines_in_a_cell)
     : format_(format == "csv"    ? Format::kCsv
               : format == "json" ? Format::kJson
                                  : Format::kTable),
       columns_(Distinct(std::move(columns))),
       output_(std::move(output)),
-      width_(width) {
+      width_(width),
+      lines_in_a_cell_(lines_in_a_cell) {
   if (format_ == Format::kJson) {
     json_.Array();
   } else if (format_ == Format::kCsv) {
@@ -104,7 +105,7 @@ absl::Status RowWriter::Flush() {
   if (format_ == Format::kJson) return output_(json_.Take());
   std::string text;
   text.swap(csv_);
-  if (width_) grid_.FitTo(*width_, 1);
+  if (width_) grid_.FitTo(*width_, lines_in_a_cell_);
   for (const std::string& line : grid_.TakeLines()) text.append(line).append("\n");
   return output_(DefuseCiCommands(text));
 }

@@ -24,9 +24,9 @@ class RowWriter {
   // "table", "csv" and "json".
   static std::vector<std::string> FormatNames();
 
-  // A table is cut to `width`, if that is given.
+  // A table is fitted to `width`, if that is given.
   RowWriter(std::string_view format, std::vector<std::string> columns, Output output,
-            std::optional<size_t> width = std::nullopt);
+            std::optional<size_t> width = std::nullopt, size_t lines_in_a_cell = 1);
 
   absl::Status Add(std::span<const Value> cells);
   absl::Status Finish();
@@ -41,6 +41,7 @@ class RowWriter {
   std::vector<std::string> columns_;
   Output output_;
   std::optional<size_t> width_;
+  size_t lines_in_a_cell_;
   size_t rows_ = 0;
   Grid grid_;
   std::string csv_;

@@ -29,7 +29,11 @@ constexpr auto kEvidenceHeads = std::to_array<std::pair<std::string_view, std::s
     {"collective calls mean_bytes exposed_ns best_rate_bytes_per_second",
      "collective|calls a step|mean size|exposed a step|best rate"},
     {"activity step gap_ns", "what the host did|step|device idle for"},
-    {"step dur_ns", "slow step|lasts"},
+    {"step dur_ns", "step|lasts"},
+    {"pause_ns after before", "longest pause|after|before"},
+    {"allocated_by kind bytes", "allocated by|kind|size"},
+    {"allocated_by bytes", "allocated by|size"},
+    {"pinned_by blocks bytes", "pinned by|blocks|size"},
     {"ranks least_saving_ns most_saving_ns rank_with_most",
      "ranks|least saving|largest saving|largest on rank"},
 });
@@ -57,6 +61,8 @@ std::string EvidenceCell(const Field& field) {
     return fmt::format("{:.2f} ms", *ns / 1e6);
   const std::string text = FormatValue(field.name, field.value);
   if (field.name == "view") return text == "op" ? "operator" : text == "ranges" ? "range" : text;
+  // Early snapshots have kernels' whole names.
+  if (text.starts_with("void ")) return text.substr(5, text.find_first_of("<(", 6) - 5);
   return ReadableName(field.name == "kind" ? KindText(text) : text);
 }
 
@@ -88,7 +94,10 @@ TextTable EvidenceTable(const Finding& finding, size_t most_rows) {
     for (size_t at = 0; at < rows.size(); ++at)
       table.rows[1 + at].push_back(EvidenceCell((*rows[at])[column]));
   }
-  return table.numeric.empty() ? TextTable() : table;
+  if (table.numeric.empty()) return {};
+  // With no names, no head says what the rows are.
+  if (has_instances && table.rows[0][0] == "step") table.rows[0][0] = "the longest: step";
+  return table;
 }
 
 }  // namespace proflint

@@ -9,8 +9,8 @@ namespace proflint {
 namespace {
 
 constexpr size_t kBetweenColumns = 2;
-// Text is abridged this far before a column is left out.
-constexpr size_t kNarrowestName = 32, kNarrowestText = 20;
+// Text is abridged this far before a useful column is left out.
+constexpr size_t kNarrowestName = 28, kNarrowestText = 18;
 constexpr size_t kDeepestIndent = 64;
 
 // A column, and the room that it gets.
@@ -113,18 +113,20 @@ Losses WriteFitted(Page& page, std::span<const ShownColumn> columns) {
   if (columns.empty()) return {};
   std::vector<Placed> placed(columns.begin(), columns.end());
   const size_t width = page.width();
-  if (TotalWidth(placed) > width) {
-    for (Placed& each : placed) {
-      each.width = each.Narrowest(
-          std::min(each.column->is_name ? kNarrowestName : kNarrowestText, width * 2 / 5));
+  const auto narrow = [&](size_t name_width, size_t text_width, int worth_keeping) {
+    if (TotalWidth(placed) <= width) return;
+    for (Placed& each : placed)
+      each.width = each.Narrowest(each.column->is_name ? name_width : text_width);
+    const auto worth = [](const Placed& each) { return each.column->worth; };
+    while (TotalWidth(placed) > width && placed.size() > 1) {
+      const auto least = std::ranges::min_element(placed.rbegin(), placed.rend(), {}, worth);
+      if (worth(*least) >= worth_keeping) break;
+      placed.erase(std::next(least).base());
     }
-  }
-  const auto worth = [](const Placed& each) { return each.column->worth; };
-  while (TotalWidth(placed) > width && placed.size() > 1) {
-    const auto least = std::ranges::min_element(placed.rbegin(), placed.rend(), {}, worth);
-    if (worth(*least) == ShownColumn::kAsked) break;
-    placed.erase(std::next(least).base());
-  }
+  };
+  narrow(width * 3 / 5, width * 2 / 5, ShownColumn::kUseful);
+  narrow(std::min(kNarrowestName, width * 2 / 5), std::min(kNarrowestText, width / 3),
+         ShownColumn::kAsked);
   Losses losses;
   for (const ShownColumn& column : columns) {
     if (std::ranges::count(placed, &column, &Placed::column) == 0)

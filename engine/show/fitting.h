@@ -13,6 +13,7 @@
 namespace proflint {
 
 struct ShownColumn {
+  static constexpr int kUseful = 1000;  // One that is worth less goes before names are abridged.
   static constexpr int kAsked = std::numeric_limits<int>::max();
 
   std::string head;

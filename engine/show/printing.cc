@@ -100,8 +100,8 @@ std::string NameText(const Table& table, const Outline::Line& line, const Filter
   return Printable(names.Text(line.row));
 }
 
-// What a narrow table loses first, in this order.
 int WorthOf(const std::string& name, const Outline& outline, const Filters& filters) {
+  // What a narrow table loses first, in this order.
   constexpr std::array kSpare = {"peak_bytes_per_second",
                                  "peak_flops",
                                  "compute_major",
@@ -113,47 +113,44 @@ int WorthOf(const std::string& name, const Outline& outline, const Filters& filt
                                  "next",
                                  "queued",
                                  "position",
-                                 "process_group",
+                                 "run_order",
                                  "role",
                                  "provider",
                                  "threads",
                                  "output_shapes",
                                  "dtypes",
-                                 "host_deviation_ns",
-                                 "device_deviation_ns",
                                  "elements",
                                  "uncounted_ns",
                                  "traced_share",
                                  "category",
                                  "total_float_ops",
                                  "float_ops",
-                                 "blocks",
-                                 "shortest_ns",
-                                 "direction"};
+                                 "blocks", "first_ns", "reserved_bytes"};
+  constexpr int kUseful = ShownColumn::kUseful;
+  if (name == outline.order || std::ranges::count(filters.select, name) > 0 ||
+      std::ranges::count(filters.minimums, name, &Minimum::column) > 0)
+    return ShownColumn::kAsked;
+  if (const auto spare = std::ranges::find(kSpare, name); spare != kSpare.end())
+    return 1 + static_cast<int>(spare - kSpare.begin());
   const Column& column = outline.table[name];
-  const bool is_asked = name == outline.order || std::ranges::count(filters.select, name) > 0 ||
-                        std::ranges::count(filters.minimums, name, &Minimum::column) > 0;
-  if (is_asked) return ShownColumn::kAsked;
-  const bool is_amount = name.ends_with("_ns") || name.ends_with("bytes") || name == "calls";
-  const bool varies = outline.lines.size() < 2 ||
-                      std::ranges::any_of(
-                          outline.lines,
-                          [&](const Outline::Line& line) {
-                            return column.At(line.row) != column.At(outline.lines[0].row);
-                          });
-  const auto spare = std::ranges::find(kSpare, name);
-  if (spare != kSpare.end()) return varies ? 1 + static_cast<int>(spare - kSpare.begin()) : 0;
-  if (!varies && !is_amount && name != "step") return 0;
-  constexpr int kUsual = 1000;
-  if (filters.view != "steps" || !is_amount)
-    return name == "step" || name == "rank" ? 3 * kUsual : kUsual;
-  // A cause is worth its largest share of a step.
-  double share = 0;
-  for (const Outline::Line& line : outline.lines) {
-    share = std::max(share, NumberAt(column, line.row) /
-                                std::max(1.0, NumberAt(outline.table["dur_ns"], line.row)));
+  if (filters.view == "steps" && name.ends_with("_ns")) {
+    // A cause is worth its largest share of a step, and from 1% on it is useful.
+    double share = 0;
+    for (const Outline::Line& line : outline.lines) {
+      const double step_ns = std::max(1.0, NumberAt(outline.table["dur_ns"], line.row));
+      share = std::max(share, std::min(1.0, NumberAt(column, line.row) / step_ns));
+    }
+    return static_cast<int>(kUseful * (0.99 + share));
   }
-  return kUsual - 20 + static_cast<int>(kUsual * std::min(share, 1.0));
+  constexpr std::array kAmounts = {"_ns", "bytes", "_share", "flops", "_per_second", "calls"};
+  if (std::ranges::any_of(kAmounts, [&](auto unit) { return name.ends_with(unit); }))
+    return kUseful + 1;
+  const auto differs = [&](const Outline::Line& line) {
+    return column.At(line.row) != column.At(outline.lines[0].row);
+  };
+  const bool varies = std::ranges::any_of(outline.lines, differs);
+  if (name == "step" || (name == "rank" && varies)) return 3 * kUseful;
+  return varies ? kUseful : kUseful / 10;
 }
 
 std::vector<ShownColumn> ShownColumns(const Outline& outline, const Filters& filters) {
@@ -180,7 +177,7 @@ std::vector<ShownColumn> ShownColumns(const Outline& outline, const Filters& fil
                      .is_text = true,
                      .is_name = true,
                      .stays_whole = is_asked,
-                     .worth = is_spare ? 100 : ShownColumn::kAsked});
+                     .worth = is_spare ? ShownColumn::kUseful / 2 : ShownColumn::kAsked});
   for (const Outline::Line& line : outline.lines) {
     columns.back().cells.push_back(NameText(table, line, filters));
     columns.back().levels.push_back(line.level);

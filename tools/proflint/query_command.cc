@@ -25,6 +25,8 @@ namespace {
 constexpr SqlLimits kQueryLimits = {.time_ns = std::numeric_limits<int64_t>::max(),
                                     .memory_bytes = int64_t{4} << 30};
 
+constexpr size_t kLinesOfDoc = 100;
+
 struct QueryOptions {
   std::vector<std::string> arguments;
   std::string format = "table";
@@ -52,7 +54,8 @@ std::string UnitOf(std::string_view column) {
 }
 
 absl::Status ListTables(const QueryOptions& options) {
-  RowWriter writer(options.format, {"table", "summary", "formats", "doc"}, WriteStdout);
+  RowWriter writer(options.format, {"table", "summary", "formats", "doc"}, WriteStdout,
+                   TerminalWidth(), kLinesOfDoc);
   for (const ViewDefinition& view : ViewDefinitions()) {
     RETURN_IF_ERROR(
         writer.Add(std::vector<Value>{std::string(view.name), int64_t{view.summary},
@@ -63,7 +66,8 @@ absl::Status ListTables(const QueryOptions& options) {
 
 absl::Status ListColumns(const QueryOptions& options) {
   RETURN_IF_ERROR(CheckViewName(options.columns, EmptyViews().Names()));
-  RowWriter writer(options.format, {"column", "type", "unit", "doc"}, WriteStdout);
+  RowWriter writer(options.format, {"column", "type", "unit", "doc"}, WriteStdout, TerminalWidth(),
+                   kLinesOfDoc);
   for (const ColumnSpec& spec : EmptyViews().Find(options.columns)->specs()) {
     const char* type = spec.type == ColumnType::kText   ? "text"
                        : spec.type == ColumnType::kReal ? "real"
