@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from support.browser import chromium, opener
 from support.command import BINARY, ROOT, Proflint
 
 
@@ -23,3 +24,15 @@ def shared():
     if not (folder / "corpus").is_dir():
         pytest.skip("../shared is not beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def open_page(browser, tmp_path):
+    with opener(browser, tmp_path) as function:
+        yield function

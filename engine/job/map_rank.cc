@@ -8,9 +8,9 @@
 #include "absl/strings/str_replace.h"
 #include "engine/analysis/step_plan.h"
 #include "engine/base/text.h"
+#include "engine/drawing/slice.h"
 #include "engine/job/instances.h"
 #include "engine/job/summary_tables.h"
-#include "engine/job/timeline_slice.h"
 #include "engine/model/hide_home.h"
 #include "engine/views/views.h"
 

@@ -108,7 +108,7 @@ void Store(const TimelineSlice& slice, stored::Slice& to) {
     out.set_track(span.track);
     out.set_name(span.name);
     out.set_kind(span.kind);
-    out.set_depth(span.depth);
+    out.set_tone(span.tone);
     Store(span.time, *out.mutable_time());
   }
 }
@@ -118,7 +118,7 @@ TimelineSlice Restore(const stored::Slice& from) {
   for (const stored::Interval& claimed : from.claimed()) slice.claimed.push_back(Restore(claimed));
   for (const stored::Slice::Span& span : from.spans()) {
     slice.spans.push_back(
-        {span.track(), span.name(), span.kind(), span.depth(), Restore(span.time())});
+        {span.track(), span.name(), span.kind(), span.tone(), Restore(span.time())});
   }
   return slice;
 }

@@ -38,11 +38,12 @@ struct Symptom {
 
 // A few events around the place where a finding shows best: the timeline that a snapshot has.
 struct TimelineSlice {
+  static constexpr std::string_view kCrowd = "short events";  // The kind of a span of several.
   struct Span {
     std::string track;
     std::string name;
     std::string kind;
-    int depth = 0;
+    std::string tone;  // Its colour in the page, if its kind does not tell.
     Interval time;
   };
   Interval window;

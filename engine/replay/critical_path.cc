@@ -95,6 +95,15 @@ std::vector<Intervals> ShareOut(const Stretch& stretch, const Intervals& time) {
 
 }  // namespace
 
+std::vector<Intervals> CriticalTimes(const Stretch& stretch, const Graph& graph) {
+  Path path = FindPath(stretch, graph);
+  std::vector<Intervals> times = ShareOut(stretch, Unite(std::move(path.host)));
+  for (const auto& [work, time] : path.work)
+    times[stretch.profile.events.track[work]].push_back(time);
+  for (Intervals& each : times) each = Unite(std::move(each));
+  return times;
+}
+
 std::vector<int64_t> CriticalLengths(const Stretch& stretch, const Graph& graph) {
   const Events& events = stretch.profile.events;
   Path path = FindPath(stretch, graph);

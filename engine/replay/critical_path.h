@@ -10,4 +10,7 @@ namespace proflint {
 // chain of last arrivals that leads to the step's end.
 std::vector<int64_t> CriticalLengths(const Stretch& stretch, const Graph& graph);
 
+// By track, when that path runs on it.
+std::vector<Intervals> CriticalTimes(const Stretch& stretch, const Graph& graph);
+
 }  // namespace proflint

@@ -95,51 +95,109 @@ double Replay::StepNs(const Changes& changes, Lags lags) const {
   return Predict(changes, lags, false).step_ns;
 }
 
+// The steady steps of the stretch under some changes. Times are sums over them.
+struct Replay::Run {
+  Run(const Replay& replay, const Changes& changes, Lags lags)
+      : pace(replay.host_.PaceUnder(changes.host)) {
+    const Stretch& stretch = replay.stretch_;
+    if (replay.starvation_.starves) {
+      loading_ns = replay.LoadingNs(pace);
+      std::vector<HostChange> fed = changes.host;
+      for (const Interval wait : replay.starvation_.waits) fed.push_back({kNone, wait, 0});
+      pace = replay.host_.PaceUnder(fed);
+    }
+    first.emplace(stretch, replay.graph_, changes, pace, lags);
+    // A host that no longer waits gains its lead in one step and uses it in the next. So the steps
+    // are run twice over, where they are a loop.
+    if (changes.drops_waits && stretch.profile.steps_are_contiguous && replay.second_turn_ns_ > 0 &&
+        stretch.plan.origin != StepPlan::Origin::kWholeProfile) {
+      second.emplace(stretch, replay.graph_, changes, pace, lags, &*first);
+      scale = replay.first_turn_ns_ / replay.second_turn_ns_;
+    }
+    replayed_ns = scale * schedule().steps_ns();
+    // A lead that the host had at the start would not last.
+    host_ns = std::max(replayed_ns, schedule().host_ns() * replay.host_scale_);
+    // Nor can steps be shorter than what runs beside them.
+    const double aside_ns = schedule().aside_ns() * replay.aside_scale_;
+    const Changes::Beside beside = std::ranges::max(
+        {{std::min(changes.beside.dur_ns, replay.first_turn_ns_), changes.beside.cause},
+         Changes::Beside{std::max(loading_ns, aside_ns), Cause::kInput}},
+        {}, &Changes::Beside::dur_ns);
+    steps_ns = std::max(host_ns, beside.dur_ns);
+    waits = {{{host_ns - replayed_ns, Cause::kHostCompute}, {steps_ns - host_ns, beside.cause}}};
+  }
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+
+  const Schedule& schedule() const { return second ? *second : *first; }
+
+  Pace pace;
+  std::optional<Schedule> first, second;
+  double scale = 1;  // On the schedule's times.
+  double loading_ns = 0, replayed_ns = 0, host_ns = 0, steps_ns = 0;
+  std::array<Changes::Beside, 2> waits;  // By which `steps_ns` is longer than `replayed_ns`.
+};
+
 Replay::Outcome Replay::Predict(const Changes& changes, Lags lags, bool with_causes) const {
   if (recorded_ns_ <= 0) return {};
-  Pace pace = host_.PaceUnder(changes.host);
-  const double loading_ns = starvation_.starves ? LoadingNs(pace) : 0;
-  if (starvation_.starves) {
-    std::vector<HostChange> fed = changes.host;
-    for (const Interval wait : starvation_.waits) fed.push_back({kNone, wait, 0});
-    pace = host_.PaceUnder(fed);
-  }
-  const Schedule first(stretch_, graph_, changes, pace, lags);
-  // A host that no longer waits gains its lead in one step and uses it in the next. So the steps
-  // are run twice over, where they are a loop.
-  std::optional<Schedule> second;
-  if (changes.drops_waits && stretch_.profile.steps_are_contiguous && second_turn_ns_ > 0 &&
-      stretch_.plan.origin != StepPlan::Origin::kWholeProfile) {
-    second.emplace(stretch_, graph_, changes, pace, lags, &first);
-  }
-  const Schedule& schedule = second ? *second : first;
-  const double scale = second ? first_turn_ns_ / second_turn_ns_ : 1;
-  const double replayed_ns = scale * schedule.steps_ns();
-  // A lead that the host had at the start would not last.
-  const double host_ns = std::max(replayed_ns, schedule.host_ns() * host_scale_);
-  // Nor can steps be shorter than what runs beside them.
-  const Changes::Beside beside = std::ranges::max(
-      {{std::min(changes.beside.dur_ns, first_turn_ns_), changes.beside.cause},
-       Changes::Beside{std::max(loading_ns, schedule.aside_ns() * aside_scale_), Cause::kInput}},
-      {}, &Changes::Beside::dur_ns);
-  const double steps_ns = std::max(host_ns, beside.dur_ns);
-  Outcome outcome = {.step_ns = steps_ns / recorded_ns_ * recorded_step_ns_,
-                     .waits_for_loader = loading_ns > host_ns};
-  for (const Interval step : schedule.steady_steps()) {
+  const Run run(*this, changes, lags);
+  Outcome outcome = {.step_ns = run.steps_ns / recorded_ns_ * recorded_step_ns_,
+                     .waits_for_loader = run.loading_ns > run.host_ns};
+  for (const Interval step : run.schedule().steady_steps()) {
     const double own_ns =
-        scale * static_cast<double>(step.dur_ns()) + (steps_ns - replayed_ns) / steps_;
+        run.scale * static_cast<double>(step.dur_ns()) + (run.steps_ns - run.replayed_ns) / steps_;
     outcome.each_ns.push_back(own_ns / own_step_ns() * recorded_step_ns_);
   }
-  if (!with_causes || steps_ns <= 0) return outcome;
+  if (!with_causes || run.steps_ns <= 0) return outcome;
 
-  std::array<double, kCauseCount> causes = schedule.Causes(host_);
-  for (double& each : causes) each *= scale;
-  causes[static_cast<size_t>(Cause::kHostCompute)] += host_ns - replayed_ns;
-  causes[static_cast<size_t>(beside.cause)] += steps_ns - host_ns;
-  for (size_t cause = 0; cause < kCauseCount; ++cause)
-    outcome.bound.shares[cause] = causes[cause] / steps_ns;
+  const auto add = [&](double dur_ns, Cause cause) {
+    outcome.bound.shares[static_cast<size_t>(cause)] += dur_ns / run.steps_ns;
+  };
+  const States states = run.schedule().StatesOf(host_);
+  for (const Interval step : run.schedule().steady_steps()) {
+    SweepCauses(states, step, [&](Interval time, Cause cause) {
+      add(run.scale * static_cast<double>(time.dur_ns()), cause);
+    });
+  }
+  for (const auto [dur_ns, cause] : run.waits) add(dur_ns, cause);
   outcome.bound = JudgeShares(outcome.bound);
   return outcome;
+}
+
+Replay::Timeline Replay::TimelineOf(int32_t step, const Changes& changes) const {
+  const Events& events = stretch_.profile.events;
+  const std::span<const Step> steps = stretch_.plan.steps;
+  const Run run(*this, changes, Lags::kRecorded);
+  const Interval own = run.schedule().steady_steps()[std::ranges::count_if(
+      steps.subspan(stretch_.first, step - stretch_.first), &Step::steady)];
+  const auto place = [&](Interval time) {
+    const auto at = [&](int64_t time_ns) -> int64_t {
+      return steps[step].window.start_ns +
+             std::llround(run.scale * static_cast<double>(time_ns - own.start_ns));
+    };
+    return Interval{at(time.start_ns), at(time.end_ns)};
+  };
+  Timeline timeline{.window = place(own)};
+  const auto add = [&](EventId id, Interval time) {
+    time = Common(time, own);
+    if (time.dur_ns() > 0) timeline.events.emplace_back(id, place(time));
+  };
+
+  const Schedule::Clock clock(run.schedule());
+  for (const EventId id : stretch_.host_events) add(id, clock.Moved(events.time(id)));
+  for (size_t at = 0; at < graph_.nodes.size(); ++at) {
+    if (graph_.nodes[at].is_work()) add(graph_.nodes[at].event, run.schedule().TimeOfWork(at));
+  }
+  SweepCauses(run.schedule().StatesOf(host_), own, [&](Interval time, Cause cause) {
+    timeline.causes.emplace_back(cause, place(time));
+  });
+  for (const auto [dur_ns, cause] : run.waits) {
+    const Interval wait = {timeline.window.end_ns,
+                           timeline.window.end_ns + std::llround(dur_ns / steps_)};
+    if (wait.dur_ns() > 0) timeline.causes.emplace_back(cause, wait);
+    timeline.window.end_ns = wait.end_ns;
+  }
+  return timeline;
 }
 
 }  // namespace proflint

@@ -50,7 +50,19 @@ class Replay {
     return Predict(changes, Lags::kRecorded, true);
   }
 
+  // One step under some changes, from the instant at which it started in the recording.
+  struct Timeline {
+    Interval window;
+    // What the device and the leading threads do in it. The times are cut to the window.
+    std::vector<std::pair<EventId, Interval>> events;
+    std::vector<std::pair<Cause, Interval>> causes;
+  };
+  // `step` must be a steady one of the stretch.
+  Timeline TimelineOf(int32_t step, const Changes& changes) const;
+
  private:
+  struct Run;
+
   double LoadingNs(const Pace& pace) const;
   void Validate();
 

@@ -105,52 +105,52 @@ void Schedule::MeasureSteps(double start_ns) {
   }
 }
 
-// Where some of the host's recorded time now lies.
-Intervals Schedule::Moved(std::span<const Interval> host_time) const {
-  size_t last = 0, next = 0;  // The host's instants around the time in hand.
-  const auto move = [&](int64_t time_ns) {
-    const std::vector<Graph::Node>& nodes = graph_.nodes;
-    for (; next < nodes.size(); ++next) {
-      if (nodes[next].type != Graph::Node::Type::kHost) continue;
-      if (nodes[next].time.end_ns > time_ns) break;
-      last = next;
-    }
-    const auto own_until = [&](int64_t until_ns) {
-      return end_ns_[last] + pace_.At(until_ns) - pace_.At(nodes[last].time.end_ns);
-    };
-    if (next == nodes.size() || time_ns <= nodes[next].time.start_ns) return own_until(time_ns);
-    const Interval blocked = nodes[next].time;
-    return std::lerp(own_until(blocked.start_ns), end_ns_[next],
-                     static_cast<double>(time_ns - blocked.start_ns) / blocked.dur_ns());
-  };
-  std::vector<Interval> moved;
-  for (const Interval time : host_time) {
-    const double start_ns = move(time.start_ns);
-    moved.push_back({Rounded(start_ns), Rounded(move(time.end_ns))});
+Schedule::Clock::Clock(const Schedule& schedule) : schedule_(schedule) {
+  const std::vector<Graph::Node>& nodes = schedule.graph_.nodes;
+  for (size_t at = 0; at < nodes.size(); ++at) {
+    if (nodes[at].type == Graph::Node::Type::kHost) instants_.push_back(at);
   }
-  return Unite(std::move(moved));
 }
 
-std::array<double, kCauseCount> Schedule::Causes(const HostTime& host) const {
+double Schedule::Clock::At(int64_t time_ns) const {
+  const std::vector<Graph::Node>& nodes = schedule_.graph_.nodes;
+  const auto next = std::ranges::upper_bound(instants_, time_ns, {},
+                                             [&](size_t at) { return nodes[at].time.end_ns; });
+  const size_t last = next == instants_.begin() ? *next : next[-1];
+  const auto own_until = [&](int64_t until_ns) {
+    const Pace& pace = schedule_.pace_;
+    return schedule_.end_ns_[last] + pace.At(until_ns) - pace.At(nodes[last].time.end_ns);
+  };
+  if (next == instants_.end() || time_ns <= nodes[*next].time.start_ns) return own_until(time_ns);
+  const Interval blocked = nodes[*next].time;
+  return std::lerp(own_until(blocked.start_ns), schedule_.end_ns_[*next],
+                   static_cast<double>(time_ns - blocked.start_ns) / blocked.dur_ns());
+}
+
+Interval Schedule::Clock::Moved(Interval time) const {
+  return {Rounded(At(time.start_ns)), Rounded(At(time.end_ns))};
+}
+
+Interval Schedule::TimeOfWork(size_t node) const {
+  const double dur_ns = changes_.factor[node] * graph_.nodes[node].time.dur_ns();
+  return {Rounded(end_ns_[node] - dur_ns), Rounded(end_ns_[node])};
+}
+
+States Schedule::StatesOf(const HostTime& host) const {
   const Events& events = stretch_.profile.events;
+  const Clock clock(*this);
   States states;
-  for (size_t state = 0; state < kStates; ++state) states[state] = Moved(host.states()[state]);
+  for (size_t state = 0; state < kStates; ++state) {
+    for (const Interval time : host.states()[state]) states[state].push_back(clock.Moved(time));
+  }
   for (size_t at = 0; at < graph_.nodes.size(); ++at) {
     const Graph::Node& node = graph_.nodes[at];
     if (!node.is_work()) continue;
     const State state = StateOnDevice(events.kind[node.event], events.role[node.event]);
-    if (state == State::kNothing) continue;
-    const double start_ns = end_ns_[at] - changes_.factor[at] * node.time.dur_ns();
-    states[static_cast<size_t>(state)].push_back({Rounded(start_ns), Rounded(end_ns_[at])});
+    if (state != State::kNothing) states[static_cast<size_t>(state)].push_back(TimeOfWork(at));
   }
   for (Intervals& each : states) each = Unite(std::move(each));
-  std::array<double, kCauseCount> causes{};
-  for (const Interval step : steady_steps_) {
-    SweepCauses(states, step, [&](Interval time, Cause cause) {
-      causes[static_cast<size_t>(cause)] += static_cast<double>(time.dur_ns());
-    });
-  }
-  return causes;
+  return states;
 }
 
 }  // namespace proflint

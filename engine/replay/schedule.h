@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "engine/replay/changes.h"
@@ -27,13 +26,26 @@ class Schedule {
   // Of the busiest stream that only a prefetcher fills.
   double aside_ns() const { return aside_ns_; }
   std::span<const Interval> steady_steps() const { return steady_steps_; }
-  std::array<double, kCauseCount> Causes(const HostTime& host) const;
+  States StatesOf(const HostTime& host) const;
+  Interval TimeOfWork(size_t node) const;
+
+  // Where an instant of the host's recorded time now lies.
+  class Clock {
+   public:
+    explicit Clock(const Schedule& schedule);
+    Interval Moved(Interval time) const;
+
+   private:
+    double At(int64_t time_ns) const;
+
+    const Schedule& schedule_;
+    std::vector<size_t> instants_;  // The host's nodes.
+  };
 
  private:
   double Arrival(size_t node, Lags lags, double earliest) const;
   std::vector<double> ShiftsOfStreams(const Schedule& before) const;
   void MeasureSteps(double start_ns);
-  Intervals Moved(std::span<const Interval> host_time) const;
 
   const Stretch& stretch_;
   const Graph& graph_;

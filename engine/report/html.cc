@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "engine/base/status.h"
 #include "engine/base/text.h"
@@ -12,10 +13,13 @@
 #include "engine/print/markup.h"
 #include "engine/report/efficiency.h"
 #include "engine/report/html_charts.h"
+#include "engine/report/html_steps.h"
+#include "engine/report/html_timeline.h"
 #include "engine/report/memory.h"
 #include "engine/report/outcome.h"
 #include "engine/report/purposes.h"
 #include "engine/report/renderers.h"
+#include "engine/report/summaries.h"
 #include "engine/report/wording.h"
 
 namespace proflint {
@@ -26,8 +30,7 @@ constexpr char kPage[] =
     ;
 
 constexpr size_t kMostItems = 100;
-constexpr size_t kMostSlices = 10;
-constexpr size_t kMostSpans = 400;
+constexpr size_t kMostPageBytes = 4'500'000, kLeastTimelineBytes = 500'000;
 constexpr size_t kTableRows = 12;
 
 template <typename T>
@@ -56,55 +59,29 @@ void WriteBriefs(JsonWriter& json, std::string_view key, const std::vector<T>& i
   json.End();
 }
 
-void WriteSlice(JsonWriter& json, const TimelineSlice& slice, int job_ranks) {
-  const auto add_time = [&](Interval time) -> JsonWriter& {
-    return json.Add(time.start_ns - slice.window.start_ns).Add(time.dur_ns());
-  };
-  json.Object("slice").Set("length", slice.window.dur_ns());
-  json.Set("title", fmt::format("{} of {}, from {}", FormatDuration(slice.window.dur_ns()),
-                                job_ranks > 1 ? "a rank" : "the timeline",
-                                FormatDuration(slice.window.start_ns)));
-  json.Array("claimed");
-  for (const Interval& claim : First(slice.claimed, kMostSpans)) {
-    json.Array();
-    add_time(claim).End();
-  }
-  json.End().Array("spans");
-  for (const TimelineSlice::Span& span : First(slice.spans, kMostSpans)) {
-    json.Array().Add(Label(span.track)).Add(Label(span.name)).Add(span.kind).Add(span.depth);
-    add_time(span.time).End();
-  }
-  json.End().End();
+void WriteExcerpt(JsonWriter& json, const Excerpt& excerpt) {
+  json.Object("source")
+      .Set("first_line", excerpt.first_line)
+      .Set("marked_line", excerpt.marked_line);
+  json.Set("lines", excerpt.lines).Set("caveat", Printable(excerpt.caveat)).End();
 }
 
-// Leaves the object open.
-void BeginFinding(JsonWriter& json, const Finding& finding, const JobFacts& job) {
+void WriteFinding(JsonWriter& json, const Finding& finding, const JobFacts& job) {
   json.Object().Set("rule", Printable(finding.rule)).Set("severity", NameOf(finding.severity));
   json.Set("novelty", NameOf(finding.novelty))
       .Set("saving", SavingText(finding, JudgedStepNs(job)));
   json.Set("message", LinesOf(finding.message)).Set("fix", LinesOf(finding.fix));
   json.Set("place", Printable(PlaceText(finding))).Set("ranks", RanksText(finding, job.ranks));
-  json.Array("values");
-  for (const Row& row : First(finding.evidence, 1)) {
-    for (const Field& field : row) {
-      if (!AsNumber(field.value)) continue;
-      json.Add(Label(HeadOf(field.name) + " " + FormatValue(field.name, field.value)));
-    }
-  }
-  WriteTable(json.End().Key("evidence"), EvidenceTable(finding, kTableRows));
+  if (finding.excerpt) WriteExcerpt(json, *finding.excerpt);
+  WriteTable(json.Key("evidence"), EvidenceTable(finding, kTableRows));
   WriteBriefs(json, "symptoms", finding.symptoms);
+  json.End();
 }
 
 void WriteAdvice(JsonWriter& json, const Advice& advice, const JobFacts& job) {
-  size_t slices = 0;
   json.Set("tally", Tally(advice.findings)).Array("findings");
-  for (const Finding& finding : First(advice.findings, kMostItems)) {
-    BeginFinding(json, finding, job);
-    if (finding.slice && finding.slice->window.dur_ns() > 0 && ++slices <= kMostSlices) {
-      WriteSlice(json, *finding.slice, job.ranks);
-    }
-    json.End();
-  }
+  for (const Finding& finding : First(advice.findings, kMostItems))
+    WriteFinding(json, finding, job);
   json.End().Set("more_findings",
                  advice.findings.size() - First(advice.findings, kMostItems).size());
   json.Array("skipped");
@@ -125,6 +102,11 @@ void WriteComparison(JsonWriter& json, const Report& report) {
   json.Set("step", StepChangeText(comparison)).Set("gone", Printable(GoneText(comparison)));
   json.Array("caveats");
   for (const std::string& caveat : comparison.caveats) json.Add(Printable(caveat));
+  json.End().Array("causes");
+  for (const Change& change : comparison.changes) {
+    if (change.what == "cause")
+      json.Array().Add(Label(change.name)).Add(change.base).Add(change.now).End();
+  }
   json.End().Array("tables");
   for (const TextTable& table : ChangeTables(comparison, kTableRows)) WriteTable(json, table);
   WriteTable(json.End().Key("leading"), LeadingChanges(comparison));
@@ -133,7 +115,7 @@ void WriteComparison(JsonWriter& json, const Report& report) {
   json.End();
 }
 
-std::string PageData(const Report& report) {
+std::string ReportJson(const Report& report) {
   JsonWriter json;
   json.Object().Set("source", Printable(report.job.source));
   json.Set("headline", Printable(Headline(report))).Set("verdict", Verdict(report));
@@ -145,19 +127,27 @@ std::string PageData(const Report& report) {
   json.Set("all_fixes", AllFixesText(report));
   WriteAdvice(json, report.advice, report.job);
   if (report.comparison) WriteComparison(json, report);
+  WriteSteps(json, TableOf(report, "steps"));
   WriteChartData(json, report);
   WriteMemoryChart(json, report);
   WriteTable(json.Key("memory_owners"), OwnerTable(report.tables, kTableRows));
-  return absl::StrReplaceAll(json.End().Take(), {{"<", "\\u003c"}});
+  return json.End().Take();
 }
 
 }  // namespace
 
 Rendered RenderHtml(const Report& report, const Destination&) {
   // Some CI servers show artifacts with scripts turned off.
-  ASSIGN_OR_RETURN(const std::string text, RenderText(report, {}));
-  return absl::StrReplaceAll(kPage,
-                             {{"{{text}}", EscapeXml(text)}, {"{{data}}", PageData(report)}});
+  ASSIGN_OR_RETURN(std::string text, RenderText(report, {}));
+  text = EscapeXml(text);
+  const std::string rest = ReportJson(report);
+  const size_t used =
+      std::min(sizeof(kPage) + text.size() + rest.size(), kMostPageBytes - kLeastTimelineBytes);
+  const PageTimeline timeline = DrawTimeline(report, report.advice.findings, kMostPageBytes - used);
+  const std::string data =
+      fmt::format(R"({{"report":{},"scenes":[{}],"problems":{}}})", rest,
+                  absl::StrJoin(timeline.scenes, ","), JsonWriter().Add(timeline.problems).Take());
+  return absl::StrReplaceAll(kPage, {{"{{text}}", text}, {"{{data}}", data}});
 }
 
 }  // namespace proflint

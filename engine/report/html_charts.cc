@@ -1,10 +1,7 @@
 #include "engine/report/html_charts.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <map>
-#include <numeric>
 
 #include "absl/container/flat_hash_map.h"
 #include "engine/base/text.h"
@@ -14,97 +11,9 @@
 namespace proflint {
 namespace {
 
-constexpr size_t kMostStepBars = 200;
-constexpr size_t kMostRankBars = 1024;
-constexpr size_t kRanksWithSteps = 8;
 constexpr size_t kMostTotals = 200;
 constexpr size_t kMostFrames = 1500;
 constexpr size_t kLongestName = 200;
-constexpr size_t kCauses = static_cast<size_t>(Cause::kOther);
-
-std::string_view CauseName(size_t place) { return NameOf(static_cast<Cause>(place + 1)); }
-
-// A mean of some steps.
-struct Bar {
-  std::array<double, kCauses> sums{};
-  int steps = 0;
-  bool steady = false;
-
-  void Add(const Bar& other) {
-    for (size_t cause = 0; cause < kCauses; ++cause) sums[cause] += other.sums[cause];
-    steps += other.steps;
-    steady |= other.steady;
-  }
-  double Length() const { return std::accumulate(sums.begin(), sums.end(), 0.0) / steps; }
-  // Ranks that meet in collectives have steps of one length. The slow one waits least.
-  double OwnWork() const {
-    return Length() - sums[static_cast<size_t>(Cause::kCollective) - 1] / steps;
-  }
-};
-
-using Bars = std::map<int64_t, Bar>;  // By the number of the step or rank.
-
-// With too many, each run of `stride` bars gives its greatest by `size`, so that no outlier is
-// lost.
-void WriteBars(JsonWriter& json, const Bars& bars, const std::string& noun, size_t most,
-               double (Bar::*size)() const = &Bar::Length) {
-  const size_t stride = (bars.size() + most - 1) / most;
-  json.Set("stride", stride).Array("bars");
-  for (auto next = bars.begin(); next != bars.end();) {
-    auto longest = next;
-    for (size_t taken = 0; taken < stride && next != bars.end(); ++taken, ++next) {
-      if ((next->second.*size)() > (longest->second.*size)()) longest = next;
-    }
-    const auto& [number, bar] = *longest;
-    json.Array().Add(noun + " " + std::to_string(number)).Add(bar.steady ? 1 : 0).Array();
-    for (const double sum : bar.sums) json.Add(std::llround(sum / bar.steps));
-    json.End().End();
-  }
-  json.End();
-}
-
-void WriteSteps(JsonWriter& json, const Table& steps) {
-  const Column &ranks = steps["rank"], &numbers = steps["step"], &steady = steps["steady"];
-  std::array<const Column*, kCauses> causes{};
-  json.Object("steps").Array("causes");
-  for (size_t cause = 0; cause < kCauses; ++cause) {
-    json.Add(CauseName(cause));
-    causes[cause] = &steps[std::string(CauseName(cause)) + "_ns"];
-  }
-  const auto bar_of = [&](size_t row) {
-    Bar bar{.steps = 1, .steady = steady.Int(row) != 0};
-    for (size_t cause = 0; cause < kCauses; ++cause) bar.sums[cause] = causes[cause]->Int(row);
-    return bar;
-  };
-  Bars by_step, by_rank;
-  for (size_t row = 0; row < steps.rows(); ++row) {
-    const Bar bar = bar_of(row);
-    by_step[numbers.Int(row)].Add(bar);
-    if (bar.steady) by_rank[ranks.Int(row)].Add(bar);
-  }
-  WriteBars(json.End().Object("ranks"), by_rank, "rank", kMostRankBars, &Bar::OwnWork);
-  WriteBars(json.End().Array("series").Object().Set("title", "mean of all ranks"), by_step, "step",
-            kMostStepBars);
-  json.End();
-
-  std::vector<std::pair<double, int64_t>> slowest;
-  for (const auto& [rank, bar] : by_rank) slowest.emplace_back(-bar.OwnWork(), rank);
-  std::sort(slowest.begin(), slowest.end());
-  slowest.resize(slowest.size() == 1 ? 0 : std::min(slowest.size(), kRanksWithSteps));
-  std::map<int64_t, Bars> series;
-  for (const auto& [length, rank] : slowest) series[rank];
-  for (size_t row = 0; row < steps.rows(); ++row) {
-    const auto own = series.find(ranks.Int(row));
-    if (own != series.end()) own->second[numbers.Int(row)] = bar_of(row);
-  }
-  for (const auto& [rank, bars] : series) {
-    const char* remark = series.size() < by_rank.size() ? " (among the slowest)" : "";
-    json.Object().Set("title", "rank " + std::to_string(rank) + remark);
-    WriteBars(json, bars, "step", kMostStepBars);
-    json.End();
-  }
-  json.End().End();
-}
 
 // Turns sums over all ranks into means of a steady step, or with no such step, of a rank.
 class Scale {
@@ -259,7 +168,6 @@ std::string Label(std::string_view name) { return Printable(Shorten(name, kLonge
 void WriteChartData(JsonWriter& json, const Report& report) {
   const Scale scale(TableOf(report, "profile"));
   json.Set("per_step", scale.per_step());
-  WriteSteps(json, TableOf(report, "steps"));
   json.Array("totals");
   WriteTotals(json, "operator types", TableOf(report, "op"), scale);
   WriteTotals(json, "kernels", TableOf(report, "kernels"), scale);

@@ -11,7 +11,7 @@ namespace proflint {
 // A name as the page shows it: Printable, and of bounded length.
 std::string Label(std::string_view name);
 
-// Adds to the open object what the HTML report draws from the summary views: `steps`, `totals`,
+// Adds to the open object what the HTML report draws from the summary views: `totals`,
 // `scope`, `code` and `per_step`. Its size is bounded, whatever the number of events and ranks.
 void WriteChartData(JsonWriter& json, const Report& report);
 

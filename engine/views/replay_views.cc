@@ -14,15 +14,23 @@ Stretch AllSteps(const Views& views) {
           static_cast<int32_t>(views.steps().steps.size())};
 }
 
+bool HasCriticalPath(const Views& views) {
+  const StepPlan& plan = views.steps();
+  return !plan.steps.empty() && !plan.concurrent && !views.profile().device_time_unknown;
+}
+
 }  // namespace
 
 std::vector<int64_t> CriticalLengthsOf(const Views& views) {
-  const StepPlan& plan = views.steps();
-  if (plan.steps.empty() || plan.concurrent || views.profile().device_time_unknown) {
-    return std::vector<int64_t>(views.profile().events.size(), kNullInt);
-  }
+  if (!HasCriticalPath(views)) return std::vector<int64_t>(views.profile().events.size(), kNullInt);
   const Stretch stretch = AllSteps(views);
   return CriticalLengths(stretch, Graph(stretch));
+}
+
+std::vector<Intervals> CriticalTimesOf(const Views& views) {
+  if (!HasCriticalPath(views)) return {};
+  const Stretch stretch = AllSteps(views);
+  return CriticalTimes(stretch, Graph(stretch));
 }
 
 std::vector<EventId> DeviceCollectives(const Views& views) {

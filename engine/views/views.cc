@@ -87,7 +87,10 @@ const Intervals& Views::inferred_input_waits() const {
 
 std::unique_ptr<Replay> Views::MakeReplay(int64_t most_events) const {
   const auto [first, end] = ChooseStretch(steps(), most_events);
-  if (first == end) return nullptr;
+  return first == end ? nullptr : MakeReplay(first, end);
+}
+
+std::unique_ptr<Replay> Views::MakeReplay(int32_t first, int32_t end) const {
   const bool records_input =
       std::ranges::find(profile_.events.role, Role::kInput) != profile_.events.role.end();
   return std::make_unique<Replay>(Stretch(profile_, steps(), handovers(), first, end),

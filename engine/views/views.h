@@ -53,6 +53,8 @@ class Views final : public TableSource {
   const Intervals& inferred_input_waits() const;
   // Of all steady steps, or of the run of them with about `most_events`. Null if there is none.
   std::unique_ptr<Replay> MakeReplay(int64_t most_events = INT64_MAX) const;
+  // Of the steps from `first` to before `end`, of which one must be steady.
+  std::unique_ptr<Replay> MakeReplay(int32_t first, int32_t end) const;
 
  private:
   struct State;

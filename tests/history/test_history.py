@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from support.allocations import Allocator
-from support.browser import browse, needs_browser
+from support.browser import texts, tip_at
 from support.history import on_day, store, store_days
 from support.jobs import OPERATORS, cpu_job
 from support.trace import Trace
@@ -135,24 +135,15 @@ def test_an_output_replaces_only_an_earlier_one(proflint):
     assert "not written" in proflint.error("history", "perf", "--output=html=perf/99.snapshot")
 
 
-@needs_browser
-def test_the_chart(proflint, tmp_path):
+def test_the_chart(proflint, open_page):
     store_days(proflint, [{}] * 5 + [SLOW] * 5)
     hostile = "</script><img src=x onerror=alert(1)>"
     run = proflint.write("run.json", on_day(10, **SLOW))
     proflint.run("keep", run, "--baseline=perf", "--accept", hostile, "--commit", hostile)
-    seen = browse(
-        tmp_path,
-        proflint.run("history", "perf", "--format=html").stdout,
-        """
-        const chart = all("#step svg")[0], box = chart.getBoundingClientRect();
-        const place = { bubbles: true, clientX: box.right - 20 };
-        chart.dispatchEvent(new PointerEvent("pointermove", place));
-        seen.tip = texts("#tip")[0];
-        seen.marks = texts("#step a");
-        seen.cells = texts("#change1 td");
-        seen.images = all("img").length;
-        """,
-    )
-    assert f"accepted: {hostile}" in seen["tip"] and seen["images"] == 0
-    assert seen["marks"] == ["1"] and "aten::sort" in seen["cells"]
+    page = open_page(proflint.run("history", "perf", "--format=html").stdout)
+    chart = page.locator("#step svg").first
+    chart.scroll_into_view_if_needed()
+    box = chart.bounding_box()
+    tip = tip_at(page, box["x"] + box["width"] - 20, box["y"] + box["height"] / 2)
+    assert f"accepted: {hostile}" in tip and page.locator("img").count() == 0
+    assert texts(page, "#step a") == ["1"] and "aten::sort" in texts(page, "#change1 td")

@@ -1,122 +1,123 @@
-"""Works the HTML report in a browser."""
+"""Works the HTML report's tables and charts in a browser. The timeline has a file of its own."""
 
-import re
-
-from support.browser import browse, needs_browser
+import pytest
+from support.browser import settle, texts, tip_at
 from support.hostile import hostile_trace
-from support.jobs import LOADER
 from support.memory_job import Job
 from support.trace import Trace
 
-pytestmark = needs_browser
+MARKUP = "</script><img src=x onerror=alert(1)>"
 
 
-def test_a_reader_sorts_zooms_and_changes_the_theme(job, tmp_path):
+def test_a_reader_sorts_zooms_and_compares(job, open_page):
     for rank in range(3):
         header = {"distributedInfo": {"rank": rank, "world_size": 3}}
         job.save(f"old/{rank}.json", work=2000, **header)
         job.save(f"run/{rank}.json", **header)
     job.rules += ["--select", "input/no-workers", "--ignore", "acme/waiting,steps/regression"]
-    seen = browse(
-        tmp_path,
-        job.report("html", "--baseline", "old", path="run"),
-        """
-        seen.verdict = texts("h1");
-        seen.rules = texts(".finding h3");
-        seen.spans = all(".finding .timeline .box").map((box) => box.tip);
-        seen.bars = [all("#by-step .bar").length, all("#by-rank .bar").length];
-        seen.grew = texts("#comparison td");
-        const names = () => texts("#operators td:first-child");
-        seen.orders = [names()];
-        for (const _ of [1, 2]) click("#operators th button", "name"), seen.orders.push(names());
-        const head = () => all("#scope .box").find((box) => box.textContent === "head").style.width;
-        seen.zoom = [head()];
-        click("#scope .box", "head"); seen.zoom.push(head());
-        click("#scope .box", "all"); seen.zoom.push(head());
-        seen.code = texts("#code .box");
-        const paper = () => getComputedStyle(document.body).backgroundColor;
-        seen.papers = [paper()];
-        click("#theme", "Dark"); seen.papers.push(paper());
-        seen.fetched = performance.getEntriesByType("resource").length;
-        """,
-    )
-    assert seen["verdict"] == ["Input-bound: waiting for data takes 60% of each step."]
-    assert seen["rules"] == ["input/no-workers", "acme/top-op", "acme/remark"]
-    assert any("DataLoader" in span for span in seen["spans"])
-    assert seen["bars"] == [8, 3]
-    assert "aten::mm" in seen["grew"]
+    page = open_page(job.report("html", "--baseline", "old", path="run"))
+    assert texts(page, "h1") == ["Input-bound: waiting for data takes 60% of each step."]
+    assert texts(page, ".finding h3") == ["input/no-workers", "acme/top-op", "acme/remark"]
+    assert [page.locator(f"#by-{each} .bar").count() for each in ("step", "rank")] == [8, 3]
+    assert "aten::mm" in texts(page, "#comparison td")
+    assert texts(page, "#comparison .paired > b") == ["8 ms", "10 ms"]
+
+    orders = [texts(page, "#operators td:first-child")]
+    for _ in range(2):
+        page.click("#operators th button:text-is('name')")
+        orders.append(texts(page, "#operators td:first-child"))
     costliest_first = ["aten::mm", "aten::add"]
-    assert seen["orders"] == [costliest_first, costliest_first[::-1], costliest_first]
-    assert seen["zoom"] == ["25%", "100%", "25%"]
-    assert "net.py(2): body" in seen["code"]
-    assert seen["papers"] == ["rgb(246, 247, 249)", "rgb(18, 21, 27)"]
-    assert seen["fetched"] == 0
+    assert orders == [costliest_first, costliest_first[::-1], costliest_first]
+
+    head, widths = page.locator("#scope .box:text-is('head')"), []
+    for name in ("all", "head", "all"):
+        page.click(f"#scope .box:text-is('{name}')")
+        widths.append(head.evaluate("(box) => box.style.width"))
+    assert widths == ["25%", "100%", "25%"]
+    assert "net.py(2): body" in texts(page, "#code .box")
 
 
-def test_names_stay_text_on_the_page(job, tmp_path):
-    page = job.report("html", path=job.proflint.write("hostile.json", hostile_trace()))
-    script = """seen.images = all("img").length;
-                seen.places = [".finding", "#operators", "#scope"].map((at) => texts(at)[0]);"""
-    seen = browse(tmp_path, page, script)
-    assert seen["images"] == 0
-    assert all("</script><img src=x onerror=alert(1)>" in text for text in seen["places"])
+@pytest.mark.parametrize("scheme, other", [("light", "Dark"), ("dark", "Light")])
+def test_the_theme_follows_the_system_and_the_button(job, open_page, scheme, other):
+    page = open_page(job.report("html"), color_scheme=scheme)
+    papers = {"light": "rgb(246, 247, 249)", "dark": "rgb(18, 21, 27)"}
+
+    def look():
+        settle(page)
+        paper = page.evaluate("getComputedStyle(document.body).backgroundColor")
+        return paper, page.eval_on_selector(".recorded canvas", "(canvas) => canvas.toDataURL()")
+
+    paper, picture = look()
+    assert paper == papers[scheme]
+    page.click(f"#theme:text-is('{other}')")
+    paper, redrawn = look()
+    assert paper == papers[other.lower()] and redrawn != picture
 
 
-def test_a_rate_is_not_called_a_size(job):
-    trace = Trace()
-    for step in range(4):
-        start = 10_000 * step
-        trace.step(step, start, 10_000).call("cudaMemcpyAsync", start, 9000)
-        trace.device(
-            "gpu_memcpy", "Memcpy HtoD (Pageable -> Device)", start, 9000, {"bytes": 9 << 20}
-        )
-        trace.kernel("gemm", start + 9100, 800, launch=start + 9050)
-    job.rules = ["--select", "transfer/pageable-memory"]
-    page = job.report("html", path=job.proflint.write("gpu.json", trace))
-    assert "rate a second 1000 MiB" in page
+def test_names_stay_text_on_the_page(job, open_page):
+    page = open_page(job.report("html", path=job.proflint.write("hostile.json", hostile_trace())))
+    page.fill("#timeline input[type=search]", "onerror")
+    page.keyboard.press("Enter")
+    for place in (".finding", "#operators", "#scope", "#picked"):
+        assert MARKUP in texts(page, place)[0]
+    assert page.locator("img").count() == 0
 
 
-def test_a_timeline_does_not_pass_short_kernels_off_as_idle_time(job):
-    trace = Trace()
-    for step in range(4):
-        start = 10_000 * step
-        trace.step(step, start, 10_000).annotation(LOADER, start, 6000)
-        for at in range(start + 6000, start + 10_000, 10):
-            trace.kernel("tiny", at + 1, 8, launch=at)
-    job.rules = ["--select", "input/no-workers"]
-    page = job.report("html", path=job.proflint.write("gpu.json", trace))
-    assert re.search(r'"stream 7","30\d short, busy for 2.4\d* ms"', page)
+def test_a_finding_shows_its_source(job, open_page):
+    lines = [f"step_{number}()" for number in range(1, 60)]
+    lines[41] = f'def main(markup="{MARKUP}"):'
+    job.proflint.write("src/my train.py", "\n".join(lines))
+    page = open_page(job.report("html"))
+    assert texts(page, ".source .marked") == [f"42{lines[41]}"]
+    assert "43step_43()" in texts(page, ".source .line")
 
 
-def test_the_straggler_has_its_own_chart_though_all_steps_are_equal(job):
-    for rank in range(12):
-        trace = Trace(distributedInfo={"rank": rank, "world_size": 12})
-        work = 800 if rank == 10 else 300
-        for step in range(3):
-            start = 1000 * step
+def test_without_scripts_it_shows_the_text_report(job, browser, tmp_path):
+    (tmp_path / "page.html").write_text(job.report("html"))
+    with browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto((tmp_path / "page.html").as_uri())
+        assert "Batches load on the training thread" in page.inner_text("pre")
+
+
+def write_ranks(job, ranks, late, late_step=None):
+    """Steps of one length, since all meet in a collective."""
+    for rank in range(ranks):
+        trace = Trace(distributedInfo={"rank": rank, "world_size": ranks})
+        for step in range(4):
+            start, work = 1000 * step, 800 if rank == late and late_step in (None, step) else 300
             trace.step(step, start, 1000).kernel("gemm", start + 10, work, launch=start)
             trace.kernel("ncclKernel_AllReduce", start + 10 + work, 980 - work, launch=start + 6)
         job.proflint.write(f"run/{rank}.json", trace)
-    assert "rank 10 (among the slowest)" in job.report("html", path="run")
 
 
-def test_the_page_does_not_grow_with_the_profile(job):
-    trace = Trace()
-    for step in range(10_000):
-        start, length = 100 * step, 90 if step == 7777 else 10
-        trace.step(step, start, 100).annotation(f"range{step}", start, 95).op(
-            f"op{step}", start, length
-        )
-    page = job.report("html", path=job.proflint.write("many.json", trace))
-    assert len(page) < 150_000 and '"op7777"' in page and '"range7777"' in page
+def test_the_heat_map_shows_the_late_rank_and_leads_to_it(job, open_page):
+    write_ranks(job, 12, late=10, late_step=2)
+    page = open_page(job.report("html", path="run"))
+    assert "time outside collectives is on rank 10 in step 2" in page.text_content("#heat p")
+    heat = page.locator("#heat canvas")
+    heat.scroll_into_view_if_needed()
+    box = heat.bounding_box()
+    cell = box["x"] + 64 + 2.5 * 90, box["y"] + 16 + 10.5 * 22
+    assert tip_at(page, *cell).startswith("rank 10, step 2: 1 ms\ndevice compute 800 us")
+    page.mouse.click(*cell)
+    settle(page)
+    assert page.input_value("select[aria-label=Rank]") == "rank 10"
+    assert "at step 2" in page.text_content("#view")
 
 
-def test_memory_is_drawn_with_its_peak_and_owners(proflint, tmp_path):
-    proflint.run("check", proflint.write("dump", Job().train()), "--output", "html=page.html")
-    script = """seen.bars = all("#memory .bar").length;
-                seen.peak = all("#memory .bar.peak").map((bar) => bar.tip);
-                seen.cells = texts("#memory td");"""
-    seen = browse(tmp_path, (proflint.folder / "page.html").read_text(), script)
-    assert seen["bars"] > 50
-    assert "optimizer state 512 MiB" in seen["peak"][0]
-    assert any("model.py:13 in forward" in cell for cell in seen["cells"])
+def test_a_straggler_is_drawn_above_a_usual_rank(job, open_page):
+    write_ranks(job, 100, late=77)
+    job.rules = ["--select", "comm/straggler"]
+    page = open_page(job.report("html", path="run"))
+    assert page.input_value("select[aria-label=Rank]") == "rank 77"
+    assert page.input_value("#below select").startswith("Rank ")
+    assert "on rank 77 in step" in page.text_content("#heat p")
+
+
+def test_memory_is_drawn_with_its_peak_and_owners(proflint, open_page):
+    dump = proflint.write("dump", Job().train())
+    page = open_page(proflint.run("check", dump, "--format=html").stdout)
+    assert page.locator("#memory .bar").count() > 50 and page.locator("#timeline").count() == 0
+    assert "optimizer state 512 MiB" in page.eval_on_selector("#memory .peak", "(bar) => bar.tip")
+    assert any("model.py:13 in forward" in cell for cell in texts(page, "#memory td"))

@@ -1,44 +1,63 @@
-"""Opens the page in headless Chromium, and works it with a script that is appended to a copy."""
+"""Opens a page in headless Chromium, to be worked with a real mouse and keyboard."""
 
-import html
-import json
-import re
+import contextlib
+import itertools
 import shutil
-import subprocess
 
 import pytest
 
-needs_browser = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
-
-CHROMIUM = [
-    "chromium",
-    "--headless",
+FLAGS = [
     "--no-sandbox",  # It cannot have one as root, or in most containers.
-    "--disable-gpu",
-    "--disable-dev-shm-usage",
-    "--disable-background-networking",
-    "--disable-component-update",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND",
-    "--window-size=1200,900",
 ]
-WATCH = "<script>const errors = []; onerror = (message) => errors.push(message);</script>"
-DRIVE = """<script>
-const all = (query) => [...document.querySelectorAll(query)];
-const texts = (query) => all(query).map((node) => node.textContent);
-const click = (query, text) => all(query).find((node) => node.textContent === text).click();
-const seen = {};
-try { %s } catch (error) { errors.push(String(error)); }
-document.body.replaceChildren(JSON.stringify({ errors, seen }));
-</script></body>"""
+PATIENCE_MS = 120_000
 
 
-def browse(folder, page, script):
-    """What the script put into `seen`."""
-    driven = folder / "driven.html"
-    driven.write_text(page.replace("<body>", "<body>" + WATCH).replace("</body>", DRIVE % script))
-    command = [*CHROMIUM, f"--user-data-dir={folder / 'browser'}", "--dump-dom", driven.as_uri()]
-    dom = subprocess.run(command, capture_output=True, text=True, timeout=240, check=True).stdout
-    result = json.loads(html.unescape(re.search("<body>(.*)</body>", dom, re.DOTALL)[1]))
-    assert result["errors"] == []
-    return result["seen"]
+@contextlib.contextmanager
+def chromium():
+    program = shutil.which("chromium")
+    if not program:
+        pytest.skip("chromium is not installed")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program, args=FLAGS)
+
+
+@contextlib.contextmanager
+def opener(browser, folder):
+    """Gives a function that opens HTML. No page may log, fail, or ask for anything."""
+    faults, contexts, numbers = [], [], itertools.count()
+
+    def open_page(html, width=1400, **options):
+        path = folder / f"page{next(numbers)}.html"
+        path.write_text(html)
+        contexts.append(browser.new_context(viewport={"width": width, "height": 900}, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda asked: asked.url == path.as_uri() or faults.append(asked.url))
+        page.goto(path.as_uri())
+        settle(page)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def settle(page):
+    """Waits until what was asked for has been drawn."""
+    page.evaluate("new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))")
+
+
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
+
+
+def tip_at(page, x, y):
+    page.mouse.move(x, y)
+    settle(page)
+    return page.text_content("#tip") if page.is_visible("#tip") else ""

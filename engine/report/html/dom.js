@@ -21,8 +21,12 @@ const spaced = (name) => name.replaceAll("_", " ");
 const count = (value) => (value < 100 ? +value.toPrecision(3) : Math.round(value)).toLocaleString("en");
 const percent = (share) => `${+(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
 
+const hashOf = (name) => [...name].reduce((hash, character) => (hash * 31 + character.codePointAt(0)) % 9973, 0);
+
+const TIME_UNITS = [[1e9, "s"], [1e6, "ms"], [1e3, "us"]];
+
 function duration(ns) {
-  const [size, unit] = [[1e9, "s"], [1e6, "ms"], [1e3, "us"]].find(([size]) => ns >= size * 0.9995) ?? [1, "ns"];
+  const [size, unit] = TIME_UNITS.find(([size]) => ns >= size * 0.9995) ?? [1, "ns"];
   return `${count(ns / size)} ${unit}`;
 }
 

@@ -1,11 +1,8 @@
 
 const NARROWEST_FRAME = 0.002;
+const FRAME_HEIGHT = 19;
 
-function hueOf(name) {
-  let hash = 0;
-  for (const character of name) hash = (hash * 31 + character.codePointAt(0)) % 9973;
-  return 10 + (hash % 45);
-}
+const hueOf = (name) => 10 + (hashOf(name) % 45);
 
 // Rows are [parent, name, library, ...totals], parents first; a parent of -1 is the top.
 function flameTree(rows, measure, withLibraries) {
@@ -37,7 +34,7 @@ function drawFlame(holder, root, focus, word) {
       tip: `${node.name}\n${word(node.value)}, ${percent(node.value / root.value)}`,
       ariaLabel: node.name,
       onclick: () => drawFlame(holder, root, node, word),
-      style: { ...across(from, share), top: `${level * ROW_HEIGHT}px`, "--hue": node.library ? 215 : hueOf(node.name) },
+      style: { left: width(from), width: width(share), top: `${level * FRAME_HEIGHT}px`, "--hue": node.library ? 215 : hueOf(node.name) },
     }));
   };
   const above = [];
@@ -51,7 +48,7 @@ function drawFlame(holder, root, focus, word) {
       from += child.value / focus.value;
     }
   }
-  holder.replaceChildren(set(el(".frames", boxes), { style: { height: `${rows * ROW_HEIGHT}px` } }));
+  holder.replaceChildren(set(el(".frames", boxes), { style: { height: `${rows * FRAME_HEIGHT}px` } }));
 }
 
 function flameSection(id, title, rows, unit) {

@@ -13,7 +13,6 @@ function memorySection(memory, owners) {
                  ...[...parts, ...cached].map(([, label, part]) => `${label} ${size(part)}`)].join("\n");
     return set(el(at === peak ? ".bar.peak" : ".bar", [...parts, ...cached].map(([colour, , part]) => segment(colour, part / top))), { tip });
   };
-  const swatch = (colour) => set(el("i.swatch"), { style: { background: causeColour(colour) } });
   const key = ([colour, label], place) =>
     levels.some(([, , bytes]) => bytes[place] >= top / 500) && el("span", swatch(colour), `${label} `, el("b", size(levels[peak][2][place])));
   const chart = el(".bars.memory", el("span.dim.scale", limit >= top ? `${size(top)}, all that it could have` : size(top)), levels.map(column));

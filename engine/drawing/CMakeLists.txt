@@ -1,0 +1,1 @@
+proflint_library(drawing DEPS proflint_views)

@@ -1,0 +1,69 @@
+
+const OPEN_FINDINGS = 3;
+
+// Indented lines are code.
+function prose(lines) {
+  const blocks = [];
+  for (const line of lines) {
+    const code = line.startsWith(" ");
+    if (code && blocks.at(-1)?.tagName === "PRE") blocks.at(-1).append(`\n${line}`);
+    else blocks.push(el(code ? "pre" : "p", line));
+  }
+  return blocks;
+}
+
+const facts = (pairs) => el("dl", pairs.filter(([, what]) => what.length).map(([label, what]) => [el("dt", label), el("dd", what)]));
+const folded = (title, open, ...children) => set(el("details", el("summary", title), children), { open });
+const list = (items) => el("ul", items.map((item) => el("li", item)));
+
+function sourceBlock({ first_line, marked_line, lines, caveat }) {
+  const indent = Math.min(...lines.filter((text) => text.trim()).map((text) => text.search(/\S/)));
+  const line = (text, at) => el(first_line + at === marked_line ? "span.line.marked" : "span.line", el("i", String(first_line + at)), text.slice(indent));
+  return [lines.length && el("pre.source", el("code", lines.map(line))), caveat && el("p.caveat", caveat)];
+}
+
+// `show` is there if the timeline can show the finding.
+function findingCard(finding, place, show) {
+  const { severity, symptoms } = finding;
+  const body = el("div",
+    finding.ranks && el("p.dim", `On ${finding.ranks}.`),
+    finding.place && el("p", el("b", "At "), el("code", finding.place)), finding.source && sourceBlock(finding.source),
+    finding.fix.length && el(".fix", prose(finding.fix)),
+    finding.evidence.rows.length > 1 && folded("Evidence", place === 0, plainTable(finding.evidence)),
+    symptoms.length && folded(`It also explains ${count(symptoms.length)} more`, false, list(symptoms)));
+  const card = el(`article.card.finding.${severity}`,
+    el(".row", el("span.badge", severity), el("h3", finding.rule), finding.novelty && el("span.dim", finding.novelty),
+       el("button.link.push", show ? "Show" : "More")),
+    finding.saving && el("p.saving", `Saves ${finding.saving}`), el(".message", prose(finding.message)), set(body, { className: "body" }));
+  card.classList.toggle("open", place === 0 || (place < OPEN_FINDINGS && severity !== "note"));
+  card.classList.toggle("shows", Boolean(show));
+  card.querySelector("button").ariaLabel = show ? `Show ${finding.rule} on the timeline` : `More of ${finding.rule}`;
+  card.onclick = ({ target }) => {
+    const isButton = target.matches("button");
+    if (!isButton && (target.closest("details") || !getSelection().isCollapsed)) return;
+    const wasOpen = card.classList.contains("open");
+    card.classList.add("open");
+    show?.(isButton || (wasOpen && !target.closest(".body")));
+  };
+  return card;
+}
+
+function findingsSection(report, timeline) {
+  const cards = report.findings.map((finding, place) => {
+    const home = timeline?.homeOf(place);
+    return findingCard(finding, place, home && ((scrolls) => {
+      timeline.open(home.scene, home.mark);
+      const { top, bottom } = timeline.node.getBoundingClientRect();
+      if (scrolls && (top > innerHeight / 2 || bottom < innerHeight / 2)) timeline.node.scrollIntoView();
+    }));
+  });
+  const mark = (chosen) => cards.forEach((card, place) => {
+    card.ariaCurrent = place === chosen ? "true" : null;
+    if (place === chosen) card.classList.add("open");
+  });
+  if (timeline) mark(set(timeline, { onchoose: mark }).mark?.finding);
+  const remarks = report.diagnostics.filter(([severity]) => severity === "note").map(([, text]) => el("p.dim", text));
+  return section("findings", report.tally, report.all_fixes && el("p", report.all_fixes), cards,
+    report.more_findings && el("p.dim", `And ${count(report.more_findings)} more; the JSON report has all.`), remarks,
+    report.skipped.length && folded(`Rules that lacked their data: ${report.skipped.length}`, false, list(report.skipped)));
+}
