@@ -12,6 +12,16 @@ struct Path {
   std::vector<std::pair<EventId, Interval>> work;
 };
 
+// The wait in which the host was when another thread launched at `aside`; or kNone.
+int32_t WaitAround(const Graph& graph, int32_t aside, int32_t before) {
+  for (int32_t at = aside + 1; at < before; ++at) {
+    const Graph::Node& node = graph.nodes[at];
+    if (node.type != Graph::Node::Type::kHost) continue;
+    return node.time.start_ns < graph.nodes[aside].time.end_ns ? at : kNone;
+  }
+  return kNone;
+}
+
 void WalkBack(const Graph& graph, const std::vector<int32_t>& instant_before, int32_t node,
               Interval window, Path& path) {
   const auto take = [&](Interval time) {
@@ -19,7 +29,15 @@ void WalkBack(const Graph& graph, const std::vector<int32_t>& instant_before, in
     window.end_ns = std::min(window.end_ns, time.start_ns);
     return part;
   };
+  auto last_wait = static_cast<int32_t>(graph.nodes.size());
   while (node != kNone && window.dur_ns() > 0) {
+    // A prefetcher keeps pace with the host, and so with what the host waits for.
+    if (graph.nodes[node].type == Graph::Node::Type::kAside) {
+      if (const int32_t wait = WaitAround(graph, node, last_wait); wait != kNone) {
+        window.end_ns = std::min(window.end_ns, graph.nodes[node].time.end_ns);
+        node = last_wait = wait;
+      }
+    }
     const Graph::Node& own = graph.nodes[node];
     const std::span<const Graph::Edge> edges = graph.EdgesOf(node);
     const auto last = std::ranges::find_if(edges, &Graph::Edge::last);

@@ -82,6 +82,16 @@ def test_the_critical_path_fills_each_step_but_for_the_lags(proflint, seed):
     assert proflint.value("SELECT count(*) FROM events WHERE critical_ns > self_ns", path) == 0
 
 
+def test_a_prefetcher_does_not_put_a_waiting_host_on_the_critical_path(proflint):
+    def fill(trace, at):
+        trace.kernel("gemm", at + 10, 9000, launch=at).call("cudaStreamSynchronize", at + 20, 8995)
+        trace.call("cudaMemcpyAsync", at + 8000, 5, tid=2)
+        trace.device("gpu_memcpy", "Memcpy HtoD (Pinned -> Device)", at + 8010, 2500, stream=9)
+
+    sql = "SELECT name FROM events GROUP BY name ORDER BY sum(critical_ns) DESC LIMIT 1"
+    assert proflint.value(sql, proflint.write("t.json", steps(fill))) == "gemm"
+
+
 def reads_loss(machine):
     machine.host("load", 3000)
     machine.kernel("gemm", 5000)

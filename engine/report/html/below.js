@@ -2,6 +2,7 @@
 // The pane under the recording: its step replayed with a fix, the baseline, or another rank.
 
 const CAUSE_LOOK = { strength: 1, ink: "on-solid", name: ({ label }) => toneName(label.tone) };
+const stepStrips = (scene) => (scene?.steps.length ? [{ lane: scene.stepLane, title: "Steps", look: {} }] : []);
 const causeStrips = ({ causes }) => (causes ? [{ lane: causes, title: "Time goes to", look: CAUSE_LOOK }] : []);
 
 // [cause, ns] of the part of a lane of causes that lies in `time`.
@@ -11,7 +12,7 @@ function causesDuring(lane, time) {
     const ns = Math.min(box.end, time.end) - Math.max(box.start, time.start);
     for (const [{ tone }, share] of partsOf(box)) totals.set(tone, (totals.get(tone) ?? 0) + ns * share);
   }
-  return [...totals].sort(([a], [b]) => a.localeCompare(b));
+  return [...totals];
 }
 
 // A choice has a title, and `place`, which gives its sheet and the step in it that goes with `step`.
@@ -35,7 +36,7 @@ class Below {
     this.menu = set(el("select"), { ariaLabel: "What is drawn below", onchange: () => this.choose(this.choices[this.menu.selectedIndex], true) });
     this.bars = el("div");
     this.remark = el("span.dim");
-    this.link = set(el("button.link", "Show all of it"), { onclick: () => timeline.frameStep(this.placed.own) });
+    this.link = set(el("button.link", "See the whole step"), { onclick: () => timeline.frameStep(this.placed.own) });
     this.head = set(el(".versus", el("div", this.menu, this.remark, this.link), this.bars), { id: "below" });
   }
 
@@ -65,7 +66,7 @@ class Below {
   // `time` is what the pane above has laid its lanes out for.
   layOut(step, time) {
     const { scene } = this.timeline;
-    const { replay, name } = this.choice;
+    const { replay, other, name } = this.choice;
     this.placed = this.choice.place?.(step);
     this.pane.node.hidden = !this.placed;
     this.bars.replaceChildren();
@@ -75,7 +76,7 @@ class Below {
     // Room is short here. Runtime calls stay only on a thread that has nothing else.
     const isAlone = (lane) => !sheet.lanes.some((other) => other !== lane && other.track === lane.track);
     const lanes = sheet.lanes.filter((lane) => lane.part !== "runtime calls" || isAlone(lane));
-    this.pane.showLanes(lanes, during, (lane) => (lane.track === lanes[0].track ? 2 : 1), causeStrips(sheet));
+    this.pane.showLanes(lanes, during, (lane) => (lane.track === lanes[0].track ? 2 : 1), [...stepStrips(other), ...causeStrips(sheet)]);
     this.bars.append(pairedBars([
       [`${replay ? "recorded" : scene.title}, step ${own.number}`, causesDuring(scene.sheet().causes, own), lengthOf(own)],
       [replay ? name : `${name}, step ${theirs.number}`, causesDuring(sheet.causes, theirs), lengthOf(theirs)],
@@ -98,7 +99,7 @@ class Below {
     if (!replay) return pen;
     const saved = own.end - time.end;
     const isSeen = own.end > view.start && own.start < view.end;
-    const words = `Step ${own.number} is ${saved > 0 ? duration(saved) : "no"} shorter${isClose ? ", and lined up at the instance" : ""}. `;
+    const words = `Step ${own.number} is ${saved > 0 ? duration(saved) : "no"} shorter. `;
     this.tell(words, !isSeen || lengthOf(view) < lengthOf(own) / 2);
     if (saved > 0 && !isClose) paintSaving(pen, this.pane, { start: time.end, end: own.end });
     return pen;

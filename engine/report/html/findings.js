@@ -4,10 +4,11 @@ const OPEN_FINDINGS = 3;
 // Indented lines are code.
 function prose(lines) {
   const blocks = [];
+  let indent = 0;
   for (const line of lines) {
     const code = line.startsWith(" ");
-    if (code && blocks.at(-1)?.tagName === "PRE") blocks.at(-1).append(`\n${line}`);
-    else blocks.push(el(code ? "pre" : "p", line));
+    if (code && blocks.at(-1)?.tagName === "PRE") blocks.at(-1).append(`\n${line.slice(indent)}`);
+    else blocks.push(code ? el("pre", line.slice((indent = line.search(/\S/)))) : el("p", line));
   }
   return blocks;
 }

@@ -5,7 +5,7 @@ const ARROW_SPACING = 45;
 const MOST_ARROWS = 150;
 
 function paintClaims(pen, { scale, height }, mark) {
-  forEachCovered(mark.claims, scale, (left, wide, share) => share && pen.use("error", 0.17 * share).fillRect(left, 0, wide, height));
+  forEachCovered(mark.claims, scale, (left, wide, share) => share && pen.use("error", 0.13 * share).fillRect(left, 0, wide, height));
 }
 
 function paintEdges(pen, { scale, height }, { start, end }) {

@@ -4,7 +4,7 @@
 const ROW = 17;
 const COLUMN = 2;
 const NARROWEST_BOX = 4;
-const TONE_NAMES = { wait: "waiting", range: "named range", python: "your Python", library: "library Python", crowd: "short events" };
+const TONE_NAMES = { wait: "waiting", range: "named range", python: "Python", library: "library Python", crowd: "short events" };
 
 const toneName = (tone) => TONE_NAMES[tone] ?? spaced(tone);
 
@@ -79,11 +79,11 @@ function paintRow(pen, row, scale, top, look = {}) {
       }
       continue;
     }
-    [left, right] = [left, right].map(Math.round);
     const tone = toneOf(box.label);
     box.label.shade ??= (hashOf(box.label.name) % 4) * 0.07;
     before[Math.floor(right / COLUMN)] = right % COLUMN;
     after[Math.floor(left / COLUMN)] = COLUMN - (left % COLUMN);
+    [left, right] = [left, right].map(Math.round);
     const gap = right - left > 8 && !look.strength ? 0.7 : 0;
     pen.useTint(tone, look.strength ?? strength + box.label.shade).fillRect(left, top, right - left - gap, height);
     if (right - left < 28 || height < 12) continue;
@@ -96,10 +96,11 @@ function paintRow(pen, row, scale, top, look = {}) {
     pen.useTint(tone, look.strength ?? strength + 0.15);
     columns.forEach((share, at) => {
       const room = COLUMN - before[at] - after[at];
-      if (share <= 0 || room <= 0) return;
+      const [left, right] = [at * COLUMN + before[at], (at + 1) * COLUMN - after[at]].map(Math.round);
+      if (share <= 0 || right <= left) return;
       const high = Math.min(Math.max((share * height * COLUMN) / room, filled[at] ? 0 : 1.5), height - filled[at]);
       filled[at] += high;
-      pen.fillRect(at * COLUMN + before[at], top + height - filled[at], room, high);
+      pen.fillRect(left, top + height - filled[at], right - left, high);
     });
   }
 }

@@ -29,7 +29,9 @@ const busyIn = (lane, time) => sum(within(lane.rows()[0], time).flatMap((box) =>
 function quietLanes(lanes, time) {
   const isAtWork = (lane) => (lane.part === "Python" ? lane.boxes.some((box) => box.label?.tone === "python")
                                                      : lanes.length <= FEW_LANES || busyIn(lane, time) >= QUIET * lengthOf(time));
-  const working = new Set([lanes[0], lanes.find((lane) => !lane.part), ...lanes.filter(isAtWork)].map((lane) => lane?.track));
+  // The threads that drive and launch come before the first stream.
+  const leading = lanes.slice(0, Math.max(0, lanes.findIndex((lane) => !lane.part)) + 1);
+  const working = new Set([...leading, ...lanes.filter(isAtWork)].map((lane) => lane.track));
   return lanes.filter((lane) => !working.has(lane.track));
 }
 

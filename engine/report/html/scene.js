@@ -32,35 +32,37 @@ function within(row, view) {
   return row.slice(first, end);
 }
 
-// Each box takes the first row that is free, which for nested ones is their depth.
-function stackRows(boxes) {
+// Each box takes the first row that is free, which for nested ones is their depth. On a stream a
+// kernel may start just before the last has ended, and still belongs in its row.
+function stackRows(boxes, isStream) {
   const rows = [];
   for (const box of boxes) {
-    const row = rows.find((row) => row.at(-1).end <= box.start);
+    const row = rows.find((row) => row.at(-1).end <= box.start || (isStream && row.at(-1).end < box.end));
     if (row) row.push(box);
     else if (rows.length < MOST_ROWS) rows.push([box]);
   }
   return rows;
 }
 
-// The user's frames, and the library calls that they make unless those only lead back to the user.
+// The user's frames, and the outermost library calls that do not lead to any of those.
 function userFrames(boxes) {
-  const shown = new Set();
-  const open = [];
-  for (const box of boxes) {
-    while (open.length && open.at(-1).end <= box.start) open.pop();
-    const isLibrary = (frame) => frame.label.tone === "library";
-    if (box.mix) continue;
-    if (!isLibrary(box)) open.filter(isLibrary).forEach((frame) => shown.delete(frame));
-    if (!isLibrary(box) || (open.length && !isLibrary(open.at(-1)))) shown.add(box);
-    open.push(box);
+  const [open, parents, leadToUser] = [[], new Map(), new Set([undefined])];
+  const isLibrary = (frame) => frame.label.tone === "library";
+  const frames = boxes.filter((box) => box.label);
+  for (const frame of frames) {
+    while (open.length && open.at(-1).end <= frame.start) open.pop();
+    parents.set(frame, open.at(-1));
+    open.push(frame);
+    if (isLibrary(frame)) continue;
+    for (let outer = frame; !leadToUser.has(outer); outer = parents.get(outer)) leadToUser.add(outer);
   }
-  return shown.size ? [...shown] : boxes;
+  if (frames.every(isLibrary)) return boxes;
+  return frames.filter((frame) => !isLibrary(frame) || (!leadToUser.has(frame) && leadToUser.has(parents.get(frame))));
 }
 
 function laneOf(boxes, facts = {}) {
   boxes.sort((a, b) => a.start - b.start || b.end - a.end);
-  const rows = once(() => stackRows(boxes));
+  const rows = once(() => stackRows(boxes, facts.part === ""));
   return { ...facts, boxes, rows, briefRows: facts.part === "Python" ? once(() => stackRows(userFrames(boxes))) : rows };
 }
 

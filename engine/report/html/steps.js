@@ -16,7 +16,10 @@ function breakdown(causes) {
 function pairedBars(steps) {
   const longest = Math.max(...steps.map(([, , ns]) => ns), 1);
   const part = ([cause, ns]) => set(segment(cause, ns / longest), { tip: `${spaced(cause)} ${duration(ns)}` });
-  return el(".paired", steps.map(([title, causes, ns]) => [el("span.dim", title), el(".stack", causes.map(part)), el("b", duration(ns))]));
+  // What the steps have in common comes first, so that the difference stands at the end.
+  const common = ([cause]) => Math.min(...steps.map(([, causes]) => causes.find(([other]) => other === cause)?.[1] ?? 0));
+  const parts = (causes) => causes.toSorted((a, b) => common(b) - common(a)).map(part);
+  return el(".paired", steps.map(([title, causes, ns]) => [el("span.dim", title), el(".stack", parts(causes)), el("b", duration(ns))]));
 }
 
 const causeLines = (causes, times) => causes.flatMap((cause, at) => (times[at] > 0 ? `${spaced(cause)} ${duration(times[at])}` : []));

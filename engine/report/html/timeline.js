@@ -3,6 +3,7 @@
 
 const SHORTEST_VIEW = 200;
 const FINDING_ROWS = 3;
+const ROWS_OF_THREADS = 18;
 // An instance is shown in its whole step unless that is more than this many times as long.
 const SMALL_INSTANCE = 60;
 const HELP = "Drag to pan. Ctrl+scroll, pinch, or W and S zoom; A and D pan. Click an event to keep its details; double-click to zoom to it.";
@@ -193,10 +194,9 @@ class Timeline {
     const time = isWide || scene.is_slice ? scene.time : widened(step, 0.02);
     this.head.show([
       { title: isWide ? "From the start" : `From step ${step.number}` },
-      ...(scene.steps.length ? [{ lane: scene.stepLane, title: "Steps", look: {} }] : []),
-      ...causeStrips(sheet), ...this.findingStrips()]);
+      ...stepStrips(scene), ...causeStrips(sheet), ...this.findingStrips()]);
     const threads = new Set(sheet.lanes.filter((lane) => lane.part === "operators").map((lane) => lane.track));
-    const room = (lane) => (lane.track === sheet.lanes[0].track ? 4 : threads.size > 4 ? 1 : 3);
+    const room = (lane) => (lane.track === sheet.lanes[0].track ? 4 : Math.max(1, Math.min(3, Math.floor(ROWS_OF_THREADS / threads.size))));
     this.main.showLanes(sheet.lanes, time, (lane) => (lane.part === "runtime calls" ? 1 : room(lane)));
     this.below.layOut(step, time);
     this.redraw();
@@ -224,6 +224,7 @@ class Timeline {
     const { scene, overview, view } = this;
     const pen = penFor(overview, overview.clientWidth, ROW);
     const scale = scaleOf(scene.time, overview.clientWidth);
+    pen.use("well").fillRect(0, 3, scale.width, ROW - 6);
     paintRow(pen, (scene.sheet().causes ?? scene.stepLane).rows()[0] ?? [], scale, 3, { strength: 1, height: ROW - 5 });
     const [left, right] = [Math.max(1, scale.x(view.start)), Math.min(scale.width - 1, scale.x(view.end))];
     pen.use("card", 0.55).fillRect(0, 0, left, ROW);
