@@ -36,6 +36,7 @@ function barChart(noun, bars, causes, choose) {
   const [slowest] = bars[totals.indexOf(Math.max(...totals))];
   const faint = bars.some(([, steady]) => !steady) ? " Faint steps are not steady, and are not judged." : "";
   return [el(bars.length < 120 ? ".bars.few" : ".bars", bars.map(column)),
+          bars.length <= 32 && el(".numbers.dim", bars.map(([number]) => el("span", String(number)))),
           el("p.dim", `From ${noun} ${bars[0][0]} to ${bars.at(-1)[0]}. The longest is ${noun} ${slowest}, at ${duration(longest)}.${faint}`)];
 }
 

@@ -17,7 +17,7 @@ function totalsTable({ rows, host, device }, search) {
     { head: "calls", word: count },
     { head: "host time", word: timed(host) },
     { head: "device time", word: timed(device) },
-    { head: "float ops", word: (ops) => (ops ? count(ops) : "") },
+    { head: "FLOPs", word: (ops) => (ops ? count(ops) : "") },
   ].map((column, at) => ({ ...column, at })).filter(({ at }) => rows.some((row) => row[at]));
 
   const body = el("tbody");
