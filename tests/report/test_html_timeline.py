@@ -34,6 +34,7 @@ class Timeline:
         self.page = page
 
     def place(self, title, share, pane="recorded", row=0):
+        self.page.locator(f".pane.{pane}").scroll_into_view_if_needed()
         strip = self.page.locator(f".pane.{pane} .title", has_text=title).first.bounding_box()
         canvas = self.page.locator(f".pane.{pane} canvas").bounding_box()
         return canvas["x"] + share * canvas["width"], strip["y"] + (row + 0.6) * ROW
@@ -244,7 +245,6 @@ def test_a_phone_needs_no_sideways_scrolling_and_pinches(show):
     page = timeline.page
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     page.tap(".finding button")
-    page.locator(".pane.recorded").scroll_into_view_if_needed()
     page.touchscreen.tap(*timeline.place("stream 7", 0.8))
     assert "gemm" in page.text_content("#picked")
 
