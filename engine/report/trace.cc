@@ -29,9 +29,8 @@ std::vector<int> TracedRanks(const Report& report) {
       ranks.push_back(rank);
   };
   const Table& all = TableOf(report, "profile");
-  std::vector<int> known;
-  for (size_t row = 0; row < all.rows(); ++row)
-    known.push_back(static_cast<int>(all["rank"].Int(row)));
+  std::vector<int> known(all.rows());
+  for (size_t row = 0; row < all.rows(); ++row) known[row] = static_cast<int>(all["rank"].Int(row));
   for (const Finding& finding : report.advice.findings) {
     if (finding.ranks.empty()) continue;
     const int rank = finding.spans_rank.value_or(finding.ranks.front());

@@ -200,7 +200,7 @@ std::vector<std::string> QuotedLines(const Excerpt& excerpt, size_t most) {
 
 std::string RanksText(const Finding& finding, int job_ranks) {
   if (job_ranks <= 1 || finding.ranks.empty()) return "";
-  const std::string ranks = RankList(finding.ranks, job_ranks);
+  std::string ranks = RankList(finding.ranks, job_ranks);
   // The message may give means, which the evidence never does.
   if (finding.ranks.size() == 1 || !finding.spans_rank || EvidenceTable(finding, 1).rows.empty())
     return ranks;
