@@ -79,10 +79,15 @@ std::string Abridge(std::string_view text, size_t width) {
   if (const size_t slash = end.find('/'); slash < end.size() / 2)
     return "…" + std::string(end.substr(slash));
   // Without the folders of a path, or the namespace of an operator.
-  const size_t slash = text.rfind('/'), colons = text.substr(0, text.find_first_of("<(")).rfind("::");
-  const std::string_view last = text.substr(slash != text.npos ? slash + 1 : colons != text.npos ? colons + 2 : 0);
-  if (WidthOf(last) > width) text = last;
-  else if (2 * WidthOf(last) >= width) return (WidthOf(last) < width ? "…" : "") + std::string(last);
+  const size_t slash = text.rfind('/'),
+               colons = text.substr(0, text.find_first_of("<(")).rfind("::");
+  const std::string_view last = text.substr(slash != text.npos    ? slash + 1
+                                            : colons != text.npos ? colons + 2
+                                                                  : 0);
+  if (WidthOf(last) > width)
+    text = last;
+  else if (2 * WidthOf(last) >= width)
+    return (WidthOf(last) < width ? "…" : "") + std::string(last);
   const std::string_view start = FirstCells(text, (width - 1) / 2);
   return std::string(start) + "…" + std::string(LastCells(text, width - 1 - WidthOf(start)));
 }

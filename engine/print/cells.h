@@ -16,7 +16,8 @@ std::string PadRight(std::string_view text, size_t width);
 std::string_view FirstCells(std::string_view text, size_t width);
 // With an ellipsis in place of the end, if it is too wide.
 std::string Cut(std::string_view text, size_t width);
-// The same in place of a path's first folders or a namespace, or else of the middle: names differ at both ends.
+// The same in place of a path's first folders or a namespace, or else of the middle: names differ
+// at both ends.
 std::string Abridge(std::string_view text, size_t width);
 
 }  // namespace proflint

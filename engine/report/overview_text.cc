@@ -9,6 +9,7 @@
 #include "engine/base/text.h"
 #include "engine/print/page.h"
 #include "engine/report/overview_page.h"
+#include "engine/report/summaries.h"
 #include "engine/report/wording.h"
 
 namespace proflint {
@@ -82,10 +83,20 @@ void PrintUse(const pb::OverviewPageAnalysis& analysis, Page& out) {
   PrintTable("Use of the hardware", rows, out);
 }
 
-void PrintOperators(const pb::OverviewPage& page, Page& out) {
+// A kernel that no operator launched is listed as one, under its whole name.
+std::string ShortOpName(const Report& report, const std::string& name) {
+  const Table& ops = TableOf(report, "op");
+  for (size_t row = 0; row < ops.rows(); ++row) {
+    if (TextAt(ops, "name", row) == name && !TextAt(ops, "short_name", row).empty())
+      return TextAt(ops, "short_name", row);
+  }
+  return name;
+}
+
+void PrintOperators(const Report& report, const pb::OverviewPage& page, Page& out) {
   Rows rows = {{"", "time", "so far", "GFLOP/s", "tensor cores"}};
   for (const pb::OverviewTfOp& op : page.analysis().top_device_ops()) {
-    rows.push_back({op.name(), FormatPercent(op.self_time_fraction()),
+    rows.push_back({ShortOpName(report, op.name()), FormatPercent(op.self_time_fraction()),
                     FormatPercent(op.cumulative_time_fraction()),
                     op.flop_rate() > 0 ? FormatCount(op.flop_rate()) : "",
                     op.is_op_using_tensorcore()      ? "used"
@@ -134,7 +145,7 @@ std::string OverviewText(const Report& report, const Destination& destination) {
   PrintSteps(page.input_analysis(), out);
   PrintLatency(page.inference_latency(), out);
   PrintUse(page.analysis(), out);
-  PrintOperators(page, out);
+  PrintOperators(report, page, out);
 
   out.Heading("Verdicts");
   if (std::ranges::count(report.advice.verdicts, "input", &OverviewVerdict::field) == 0) {

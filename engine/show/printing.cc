@@ -125,7 +125,9 @@ int WorthOf(const std::string& name, const Outline& outline, const Filters& filt
                                  "category",
                                  "total_float_ops",
                                  "float_ops",
-                                 "blocks", "first_ns", "reserved_bytes"};
+                                 "blocks",
+                                 "first_ns",
+                                 "reserved_bytes"};
   constexpr int kUseful = ShownColumn::kUseful;
   if (name == outline.order || std::ranges::count(filters.select, name) > 0 ||
       std::ranges::count(filters.minimums, name, &Minimum::column) > 0)

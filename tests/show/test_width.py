@@ -15,6 +15,7 @@ KERNEL = "void at::native::scale_kernel<4, " + "at::native::Functor<float>, " * 
 REAL = [
     "pytorch/public/v100_dlrm_8ranks",
     "pytorch/public/h100_bert_small_stack_memory.pt.trace.json.gz",
+    "pytorch/public/nvidia_inference_2022_fragment.pt.trace.json.gz",
     "released/phases.snapshot",
 ]
 
@@ -63,7 +64,9 @@ def test_real_profiles_fit(proflint, shared, name):
     path = shared / "corpus" / name
     fitted(proflint, "check", path)
     for view in (
-        [] if path.suffix == ".snapshot" else ["op", "kernels", "steps", "code", "transfers"]
+        []
+        if path.suffix == ".snapshot"
+        else ["overview", "op", "kernels", "steps", "code", "transfers"]
     ):
         fitted(proflint, "show", view, path)
 
