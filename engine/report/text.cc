@@ -21,7 +21,7 @@ namespace proflint {
 namespace {
 
 // What keeps the usual report on one screen.
-constexpr int kLinesOnAScreen = 36;
+constexpr int kLinesOnAScreen = 44;
 constexpr size_t kFindingsInFull = 5;
 constexpr size_t kFindingsInFullWithNotes = 2;
 constexpr size_t kEvidenceRows = 3;
@@ -42,7 +42,7 @@ struct Room {
 };
 constexpr Room kAmple = {
     .tables = kFindingsInFull, .source_lines = 4, .notes = 8, .skip_reasons = 8};
-constexpr Room kTight = {.tables = 1, .source_lines = 3, .notes = 3, .skip_reasons = 2};
+constexpr Room kTight = {.tables = 2, .source_lines = 3, .notes = 3, .skip_reasons = 2};
 
 Ink InkOf(Severity severity) {
   return severity == Severity::kError     ? Ink::kRed
