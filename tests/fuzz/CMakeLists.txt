@@ -3,8 +3,8 @@ file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cc)
 get_property(libraries GLOBAL PROPERTY PROFLINT_LIBRARIES)
 # Most builds leave these out, and the linter then finds their sources by name.
 set(CMAKE_UNITY_BUILD OFF)
-add_library(fuzz_harness OBJECT EXCLUDE_FROM_ALL check.cc harness.cc mutator.cc)
-target_link_libraries(fuzz_harness PUBLIC ${libraries} PkgConfig::zstd PkgConfig::sqlite)
+add_library(fuzz_harness OBJECT EXCLUDE_FROM_ALL check.cc harness.cc mutator.cc trace_mutator.cc)
+target_link_libraries(fuzz_harness PUBLIC ${libraries} PkgConfig::zstd PkgConfig::sqlite simdjson::simdjson)
 # The mutator's own branches must not count as progress.
 target_compile_options(fuzz_harness PRIVATE $<$<BOOL:${PROFLINT_FUZZ}>:-fno-sanitize=fuzzer-no-link>)
 add_custom_target(fuzzers)

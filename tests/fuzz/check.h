@@ -1,13 +1,19 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
+#include "engine/job/mapped_run.h"
+#include "engine/model/report.h"
 #include "tests/fuzz/harness.h"
 
 namespace proflint::fuzz {
 
-// Does what `check` and `snapshot` do with such a file, with itself as the baseline, and writes one
-// kind of report, which the size picks. False if the file is refused.
-bool Check(std::string_view content);
+// The map step of `check`, for a file with this content. Nothing if the file is refused.
+std::optional<MappedRun> Map(std::string_view content);
+
+// The reduce step. `choice` picks one kind of report, and whether to take a snapshot or compare
+// with a baseline.
+Report Check(const MappedRun& run, size_t choice);
 
 }  // namespace proflint::fuzz

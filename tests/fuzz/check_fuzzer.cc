@@ -6,5 +6,8 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view bytes = proflint::fuzz::Bytes(data, size);
-  return !proflint::IsSnapshot(bytes) && proflint::fuzz::Check(bytes) ? 0 : -1;
+  const auto run = proflint::IsSnapshot(bytes) ? std::nullopt : proflint::fuzz::Map(bytes);
+  if (!run) return -1;
+  proflint::fuzz::Check(*run, size);
+  return 0;
 }

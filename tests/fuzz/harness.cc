@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 
 #include "engine/readers/tfprof/event_file.h"
 
@@ -34,6 +35,12 @@ std::string Save(std::string_view name, std::string_view content) {
   fs::remove(path);
   if (!(std::ofstream(path, std::ios::binary) << content)) abort();
   return path;
+}
+
+void Require(bool holds, std::string_view promise, std::string_view detail) {
+  if (holds) return;
+  std::cerr << "Broken: " << promise << ": " << detail << '\n';
+  abort();
 }
 
 void AppendVarint(uint64_t value, std::string& bytes) {

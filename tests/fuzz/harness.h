@@ -20,6 +20,9 @@ inline std::string_view Bytes(const uint8_t* data, size_t size) {
 // Writes a file of that name in a folder of this process, and gives its path.
 std::string Save(std::string_view name, std::string_view content);
 
+// Ends the program, as a find, unless the promise holds.
+void Require(bool holds, std::string_view promise, std::string_view detail = {});
+
 void AppendVarint(uint64_t value, std::string& bytes);
 // As event files and checkpoints follow a record with it.
 std::string ChecksumOf(std::string_view record);

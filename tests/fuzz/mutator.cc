@@ -6,17 +6,17 @@
 #include <zstd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
-#include <random>
 #include <vector>
 
 #include "engine/job/snapshot.h"
 #include "engine/readers/common/protobuf_wire.h"
 #include "engine/readers/tfprof/event_file.h"
+#include "tests/fuzz/dice.h"
 #include "tests/fuzz/harness.h"
+#include "tests/fuzz/trace_mutator.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's.
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
@@ -24,15 +24,9 @@ extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
 namespace proflint::fuzz {
 namespace {
 
-constexpr auto kIntegers = std::to_array<int64_t>(
-    {0, 1, -1, -2, INT32_MAX, INT32_MIN, UINT32_MAX, int64_t{1} << 32, int64_t{1} << 53,
-     INT64_MAX / 1000, INT64_MIN / 1000, int64_t{1} << 62, INT64_MAX, INT64_MIN});
-constexpr auto kNumerals = std::to_array<std::string_view>(
-    {"1e308", "-1e308", "1e-320", "1e999", "0.0001", "NaN", "null"});
-
-class Mutator {
+class Mutator : Dice {
  public:
-  explicit Mutator(unsigned seed) : random_(seed) {}
+  Mutator(unsigned seed, size_t most_bytes) : Dice(seed), most_bytes_(most_bytes) {}
 
   std::string Any(std::string_view bytes) {
     if (OneIn(10)) return Raw(bytes);
@@ -40,18 +34,14 @@ class Mutator {
     if (bytes.starts_with("SQLite format 3")) return Sqlite(bytes);
     if (tfprof::IsEventFile(bytes)) return EventFile(bytes);
     if (bytes.size() > 2 * kTarBlock && bytes.substr(257).starts_with("ustar")) return Tar(bytes);
-    return Protobuf(bytes);
+    if (bytes.starts_with('\x80')) return Pickle(bytes);
+    if (OneIn(4)) return Protobuf(bytes);
+    const std::optional<std::string> trace = MutateTrace(bytes, most_bytes_, Below(SIZE_MAX));
+    return trace ? *trace : Protobuf(bytes);
   }
 
  private:
   static constexpr size_t kTarBlock = 512;
-
-  size_t Below(size_t count) { return random_() % count; }
-  bool OneIn(size_t count) { return Below(count) == 0; }
-  const auto& OneOf(const auto& items) { return items[Below(items.size())]; }
-  int64_t Integer() {
-    return OneIn(3) ? static_cast<int64_t>(random_() >> Below(64)) : OneOf(kIntegers);
-  }
 
   static std::string Raw(std::string_view bytes) {
     std::string changed(bytes);
@@ -61,14 +51,27 @@ class Mutator {
     return changed;
   }
 
-  // Replaces a number.
+  // What lies between two of the `ends`, and its place.
+  std::pair<size_t, size_t> Piece(std::string_view text, std::string_view ends) {
+    const size_t first = text.find_last_of(ends, Below(text.size() + 1)) + 1;
+    return {first, std::min(text.find_first_of(ends, first), text.size()) - first};
+  }
+
+  // Replaces a line, a word or a number.
   std::string Text(std::string_view text) {
+    if (OneIn(2)) {
+      const std::string_view ends = OneIn(3) ? "\n" : "\n\t ,:[]{}";
+      const auto [first, size] = Piece(text, ends);
+      const auto [from, length] = Piece(text, ends);
+      const std::string other(text.substr(from, length));
+      return std::string(text).replace(
+          first, size, OneIn(4) ? Word({"", "[]", "{}", "~", "\"\"", "[[1]]", "{a: b}"}) : other);
+    }
     const size_t start = text.find_first_of("0123456789", Below(text.size() + 1));
     if (start == std::string_view::npos || OneIn(3)) return Raw(text);
     const size_t first = text.find_last_not_of("0123456789.", start) + 1;
-    return std::string(text).replace(
-        first, text.find_first_not_of("0123456789.", start) - first,
-        OneIn(5) ? std::string(OneOf(kNumerals)) : std::to_string(Integer()));
+    return std::string(text).replace(first, text.find_first_not_of("0123456789.", start) - first,
+                                     Numeral());
   }
 
   static void Append(const WireField& field, std::string& bytes) {
@@ -105,6 +108,30 @@ class Mutator {
     std::string changed;
     for (const WireField& field : fields) Append(field, changed);
     return changed;
+  }
+
+  // Changes a number, or puts one value in another's place. The memo keeps its order.
+  std::string Pickle(std::string_view bytes) {
+    std::vector<std::string_view> numbers, values;
+    for (std::string_view rest = bytes; rest.size() > 9;) {
+      const auto is = [&](std::string_view opcodes) { return opcodes.find(rest[0]) != rest.npos; };
+      size_t size = is("Khq\x80") ? 2 : is("M") ? 3 : is("Jjr") ? 5 : is("G\x95") ? 9 : 1;
+      if (is("\x8a\x8c")) size = 2 + static_cast<uint8_t>(rest[1]);
+      if (is("X")) size = size_t{5} + tfprof::LittleEndian<uint32_t>(rest.substr(1));
+      if (size > rest.size()) break;
+      if (is("KMJ\x8a")) numbers.push_back(rest.substr(0, size));
+      if (is("hjX\x8c\x88\x89N")) values.push_back(rest.substr(0, size));
+      rest.remove_prefix(size);
+    }
+    const auto& pieces = OneIn(2) ? numbers : values;
+    if (pieces.empty()) return Raw(bytes);
+    const std::string_view piece = OneOf(pieces);
+    std::string other(OneOf(pieces));
+    if (&pieces == &numbers && OneIn(2)) {
+      const int64_t number = OneIn(2) ? Integer() : static_cast<int64_t>(Below(64) << Below(36));
+      other.assign("\x8a\x08").append(reinterpret_cast<const char*>(&number), sizeof(number));
+    }
+    return std::string(bytes).replace(piece.data() - bytes.data(), piece.size(), other);
   }
 
   std::string Snapshot(std::string_view bytes) {
@@ -176,7 +203,7 @@ class Mutator {
                  "FROM sqlite_master t, pragma_table_info(t.name) c",
                  keep, &updates, nullptr);
     if (updates.empty()) return Raw(bytes);
-    const std::string value = OneIn(5) ? std::string(OneOf(kNumerals)) : std::to_string(Integer());
+    const std::string value = Numeral();
     const size_t every = 1 + Below(6);
     const std::string sql =
         fmt::format("{} = {} WHERE rowid % {} = {}", OneOf(updates), value, every, Below(every));
@@ -185,7 +212,7 @@ class Mutator {
     return file.ok() ? file->ReadAll().value_or("") : "";
   }
 
-  std::mt19937_64 random_;
+  size_t most_bytes_;
 };
 
 }  // namespace
@@ -194,6 +221,7 @@ class Mutator {
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's.
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size,
                                           unsigned seed) {
-  const std::string changed = proflint::fuzz::Mutator(seed).Any(proflint::fuzz::Bytes(data, size));
+  const std::string changed =
+      proflint::fuzz::Mutator(seed, max_size).Any(proflint::fuzz::Bytes(data, size));
   return changed.copy(reinterpret_cast<char*>(data), max_size);
 }

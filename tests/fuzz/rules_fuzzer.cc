@@ -1,9 +1,12 @@
-// Any bytes as a rule file and as proflint.yaml. Rules that parse are validated, SQL included.
+// Any bytes as a rule file and as proflint.yaml. Rules that parse are validated, SQL included,
+// and their cases are run.
 
+#include <algorithm>
 #include <vector>
 
 #include "engine/advisor/rule_book.h"
 #include "engine/advisor/validation.h"
+#include "engine/authoring/cases.h"
 #include "engine/io/yaml.h"
 #include "engine/rules/config.h"
 #include "engine/rules/rule.h"
@@ -16,7 +19,12 @@ void Validate(const std::vector<Rule>& rules) {
   static const auto book =
       RuleBook::Load({.discover_config = false}, RuleBook::Purpose::kAdvise).value();
   static Validator validator(*book);
-  for (const Rule& rule : rules) validator.Validate(rule).IgnoreError();
+  const auto names_a_file = [](const YamlNode* test) { return test->Find("profile") != nullptr; };
+  for (const Rule& rule : rules) {
+    if (!validator.Validate(rule).ok()) continue;
+    if (std::ranges::any_of(YamlReader().Items(rule.cases), names_a_file)) continue;
+    RunCases(rule, *book).IgnoreError();
+  }
 }
 
 }  // namespace
