@@ -36,7 +36,8 @@ std::string_view LastCells(std::string_view text, size_t width) {
   size_t start = text.size();
   for (size_t at = text.size(), used = 0; at-- > 0;) {
     const size_t cells = CellsAt(text, at);
-    if ((used += cells) > width) break;
+    used += cells;
+    if (used > width) break;
     if (cells > 0) start = at;
   }
   return text.substr(start);
@@ -63,7 +64,8 @@ std::string PadRight(std::string_view text, size_t width) {
 
 std::string_view FirstCells(std::string_view text, size_t width) {
   for (size_t at = 0, used = 0; at < text.size(); ++at) {
-    if ((used += CellsAt(text, at)) > width) return text.substr(0, at);
+    used += CellsAt(text, at);
+    if (used > width) return text.substr(0, at);
   }
   return text;
 }

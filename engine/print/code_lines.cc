@@ -50,9 +50,10 @@ std::vector<CodeBreak> FindCodeBreaks(std::string_view& line, std::string_view& 
 }  // namespace
 
 std::vector<std::string> WrapCode(std::string_view line, size_t width) {
-  constexpr size_t kHang = 4;
+  constexpr size_t kHang = 4, kLongestCode = 2000;
   const size_t indent = line.find_first_not_of(' ');
-  if (WidthOf(line) <= width || indent == line.npos || indent + 4 * kHang > width)
+  if (WidthOf(line) <= width || line.size() > kLongestCode || indent == line.npos ||
+      indent + 4 * kHang > width)
     return {std::string(line)};
   std::string_view comment;
   const std::vector<CodeBreak> breaks = FindCodeBreaks(line, comment);
@@ -80,7 +81,7 @@ std::vector<std::string> WrapCode(std::string_view line, size_t width) {
     };
     const CodeBreak* best = nullptr;
     for (auto each = std::ranges::upper_bound(breaks, from, {}, &CodeBreak::at);
-         each != breaks.end() && each->at < line.size() && each->at - from <= 4 * width; ++each) {
+         each != breaks.end() && each->at < line.size(); ++each) {
       if (WidthOf(piece(*each)) <= width && (best == nullptr || rank(*each) > rank(*best)))
         best = &*each;
     }

@@ -94,7 +94,7 @@ def code_of(text):
         "options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_ALL",
         'parts = [checkpoint(chunk_loss, *c, note="a, # (b", use_reentrant=False) for c in chunks]',
         "batch.record_stream(torch.cuda.current_stream())  # Or its memory is reused too early.",
-        "if ready:\n    step = tf.function(step, input_signature=[tf.TensorSpec((None, 8), tf.float32)])",
+        "if x:\n    step = tf.function(step, input_signature=[tf.TensorSpec((8,), tf.float32)])",
     ],
 )
 def test_code_that_is_wrapped_means_the_same(proflint, code):
