@@ -10,20 +10,21 @@ namespace {
 
 using namespace sdk;
 
-// Whether the host runs one short operator after another all through a gap, as when it walks a
-// model's tensors. That is as much the cost of dispatch as many short gaps are.
-bool DispatchesThroughout(const Timeline& timeline, Interval gap) {
+// When the host runs one short operator after another, as when it walks a model's tensors. A gap
+// that is full of that is as much the cost of dispatch as many short gaps are.
+Intervals DispatchTime(const Timeline& timeline) {
   constexpr int64_t kLongestTurnNs = 200'000;
-  int64_t covered_ns = 0;
+  std::vector<Interval> turns;
   for (const Timeline::Lane& lane : timeline.lanes()) {
     if (lane.python || lane.device || lane.background) continue;
-    const Timeline::Lane inside = timeline.StartingIn(lane, gap);
-    for (EventId id = inside.begin + 1; id < inside.end; ++id) {
-      const int64_t turn_ns = timeline[id].start_ns() - timeline[id - 1].start_ns();
-      if (turn_ns <= kLongestTurnNs) covered_ns += turn_ns;
+    for (EventId id = lane.begin + 1; id < lane.end; ++id) {
+      const Interval turn = {timeline[id - 1].start_ns(), timeline[id].start_ns()};
+      if (Length(turn) > kLongestTurnNs) continue;
+      if (turns.empty() || turns.back().end_ns != turn.start_ns) turns.push_back(turn);
+      turns.back().end_ns = turn.end_ns;
     }
   }
-  return 2 * covered_ns > Length(gap);
+  return Intervals(std::move(turns));
 }
 
 void CheckSmallKernels(const Run& run) {
@@ -34,7 +35,8 @@ void CheckSmallKernels(const Run& run) {
   const Column start = gaps["start_ns"], dur = gaps["dur_ns"];
   const Column queued = gaps["queued"], next = gaps["next"];
   const int64_t max_gap_ns = run.Duration("max_gap"), small_ns = run.Duration("small_kernel");
-  const Intervals loading = timeline.ForegroundTime({Role::kInput});
+  const Intervals loading = timeline.ForegroundTime({Role::kInput}),
+                  dispatch = DispatchTime(timeline);
   std::vector<Interval> waits;
   std::vector<EventId> late;
   for (size_t row = 0; row < gaps.rows(); ++row) {
@@ -44,7 +46,7 @@ void CheckSmallKernels(const Run& run) {
     // The rest of the gap may lie in the next step.
     const Interval gap = {start.Int(row), work.start_ns()};
     const bool is_long = Length(gap) > max_gap_ns;
-    if (is_long && (loading.Overlap(gap) > 0 || !DispatchesThroughout(timeline, gap))) continue;
+    if (is_long && (loading.Overlap(gap) > 0 || 2 * dispatch.Overlap(gap) <= Length(gap))) continue;
     waits.push_back({start.Int(row), start.Int(row) + dur.Int(row)});
     if (work.kind() == Kind::kKernel) late.push_back(work.id());
   }

@@ -25,6 +25,7 @@ void CheckBackwardPasses(const Run& run, const Timeline& timeline) {
   const Column sequence = timeline.Column("sequence");
   const NameSet stores = timeline.Tagged("accumulates_gradient");
   const NameSet zeroes = timeline.Tagged({"zeroes_tensor", "zeroes_tensors"});
+  const NameSet adds = timeline.Tagged("in_place_update");
   std::set<int64_t> stored, pending;
   std::vector<EventId> ids;
   int32_t step = kNone;
@@ -42,8 +43,7 @@ void CheckBackwardPasses(const Run& run, const Timeline& timeline) {
       pending.clear();
     } else if (stores(op)) {
       // Gradients that were dropped since the pass before are stored anew, and not added to.
-      if (!updated && !stored.empty() &&
-          op.Descendants().Where(timeline.Tagged("in_place_update")).empty()) {
+      if (!updated && !stored.empty() && op.Descendants().Where(adds).empty()) {
         while (!ids.empty() && pending.contains(sequence.Int(ids.back())) &&
                timeline[ids.back()].step() == step)
           ids.pop_back();

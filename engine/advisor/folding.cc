@@ -29,6 +29,11 @@ int Vagueness(const Draft& draft) {
   return draft.rule->general ? 2 : OnlyDropsWaits(draft) ? 1 : 0;
 }
 
+bool JudgesRanks(const Draft& job) {
+  return job.rule->job_scope && job.rule->advice_key == "JobChecker" && job.finding.saving_ns &&
+         job.finding.ranks.size() == 1;
+}
+
 // Which rules fold which, among those that have findings.
 class Hierarchy {
  public:
@@ -49,6 +54,10 @@ class Hierarchy {
     if (ExplainsRank(cause, symptom)) return true;
     return Depth(cause) < Depth(symptom) && folded_.at(cause.rule->id).contains(symptom.rule->id);
   }
+  // False if Folds is, whatever the symptom.
+  bool MayFold(const Draft& cause) const {
+    return JudgesRanks(cause) || !folded_.at(cause.rule->id).empty();
+  }
   bool Lists(const Rule& cause, const Rule& symptom) const {
     return !IsGate(symptom) && folded_.at(cause.id).contains(symptom.id);
   }
@@ -61,8 +70,7 @@ class Hierarchy {
   }
   // What the job loses to one rank includes what is found on that rank alone.
   bool ExplainsRank(const Draft& job, const Draft& rank) const {
-    return job.rule->job_scope && job.rule->advice_key == "JobChecker" && !rank.rule->job_scope &&
-           job.finding.saving_ns && rank.finding.saving_ns && job.finding.ranks.size() == 1 &&
+    return JudgesRanks(job) && !rank.rule->job_scope && rank.finding.saving_ns &&
            (job.finding.ranks == rank.finding.ranks ||
             job.finding.ranks.front() == rank.outstanding_rank) &&
            !folded_.at(rank.rule->id).contains(job.rule->id);
@@ -117,13 +125,23 @@ double ClaimingWeight(const Draft& draft, std::optional<int64_t> step_ns) {
 // The larger saving takes its time first, but only after every finding that folds it.
 void SortForClaiming(std::vector<Draft>& drafts, const Hierarchy& hierarchy,
                      std::optional<int64_t> step_ns) {
-  std::vector<double> weights;
-  for (const Draft& cause : drafts) {
-    double& weight = weights.emplace_back(ClaimingWeight(cause, step_ns));
+  const auto above_symptoms = [&](const Draft& cause) {
+    double weight = 0;
     for (const Draft& other : drafts) {
       if (cause.rule->built_in ? hierarchy.Folds(cause, other) : hierarchy.Explains(cause, other))
         weight = std::max(weight, ClaimingWeight(other, step_ns) + 1);
     }
+    return weight;
+  };
+  // By all that decides what a cause explains.
+  std::map<std::tuple<const Rule*, int, bool, int>, double> known;
+  std::vector<double> weights;
+  for (const Draft& cause : drafts) {
+    const auto [floor, is_new] =
+        known.try_emplace({cause.rule, Vagueness(cause), cause.finding.claims.empty(),
+                           JudgesRanks(cause) ? cause.finding.ranks.front() : kNone});
+    if (is_new && hierarchy.MayFold(cause)) floor->second = above_symptoms(cause);
+    weights.push_back(std::max(ClaimingWeight(cause, step_ns), floor->second));
   }
   SortBy(weights, hierarchy, drafts);
 }
@@ -267,6 +285,8 @@ void Fold(std::vector<Draft>& drafts, const RuleBook& book, const Recording& rec
   SortForClaiming(drafts, hierarchy, step_ns);
   std::vector<Draft> kept;
   kept.reserve(drafts.size());
+  // Of those, the ones that may fold another; and the same with all that claim time.
+  std::vector<Draft*> folders, takers;
   std::vector<ExplainedWait> waits;
   for (Draft& draft : drafts) {
     Losses losses(draft.finding);
@@ -274,9 +294,11 @@ void Fold(std::vector<Draft>& drafts, const RuleBook& book, const Recording& rec
       if (!draft.rule->job_scope && hierarchy.Lists(*job, *draft.rule))
         losses.YieldTime(ns, *cause);
     }
+    const bool claims_time = !draft.finding.claims.empty();
     // Causes first, so that they are known to explain what another finding claims as well.
     for (const bool is_cause : {true, false}) {
-      for (Draft& other : kept) {
+      for (Draft* taker : claims_time ? takers : folders) {
+        Draft& other = *taker;
         if (job_rules_only && !other.rule->job_scope && !draft.rule->job_scope) continue;
         if (hierarchy.Explains(other, draft) != is_cause) continue;
         const double lost_before = losses.lost();
@@ -289,12 +311,14 @@ void Fold(std::vector<Draft>& drafts, const RuleBook& book, const Recording& rec
       }
     }
     const bool on_late_rank = std::ranges::any_of(
-        kept, [&](const Draft& other) { return hierarchy.ExplainsRank(other, draft); });
+        folders, [&](const Draft* other) { return hierarchy.ExplainsRank(*other, draft); });
     std::optional<int64_t> added_ns;
     if (draft.finding.replayed_part > 0) added_ns = fixes.AddedSavingNs(draft);
     if (!Settle(draft, losses, added_ns, on_late_rank, step_ns)) continue;
     if (added_ns) fixes.Keep(draft);
-    kept.push_back(std::move(draft));
+    Draft& own = kept.emplace_back(std::move(draft));
+    if (hierarchy.MayFold(own)) folders.push_back(&own);
+    if (hierarchy.MayFold(own) || !own.finding.claims.empty()) takers.push_back(&own);
   }
   drafts = std::move(kept);
   if (step_ns) CapSavings(drafts, *step_ns);
@@ -306,20 +330,28 @@ void Fold(std::vector<Draft>& drafts, const RuleBook& book, const Recording& rec
 
 void Order(std::vector<Draft>& drafts, const RuleBook& book, std::optional<int64_t> step_ns) {
   const Hierarchy hierarchy(drafts, book);
+  std::map<std::string_view, std::vector<const Draft*>> by_rule;
+  double above_notes = 0;
+  for (const Draft& each : drafts) {
+    by_rule[each.finding.rule].push_back(&each);
+    if (each.finding.severity == Severity::kNote)
+      above_notes = std::max(above_notes, Weight(each.finding, step_ns) + 1);
+  }
   std::vector<double> weights;
   for (const Draft& cause : drafts) {
     double& weight = weights.emplace_back(Weight(cause.finding, step_ns));
-    const std::vector<Symptom>& symptoms = cause.finding.symptoms;
     // A fault whose cost cannot be told still comes before what is only worth a note.
-    const bool unweighed = cause.finding.saving_ns.value_or(0) <= 0 && !cause.rule->informational &&
-                           cause.finding.severity != Severity::kNote;
-    for (const Draft& other : drafts) {
-      if (unweighed && other.finding.severity == Severity::kNote)
-        weight = std::max(weight, Weight(other.finding, step_ns) + 1);
-      const auto is_other = [&](const Symptom& each) { return each.rule == other.finding.rule; };
-      if ((hierarchy.Folds(cause, other) || (other.rule->general && !cause.rule->general)) &&
-          std::any_of(symptoms.begin(), symptoms.end(), is_other)) {
-        weight = std::max(weight, Weight(other.finding, step_ns) + 1);
+    if (cause.finding.saving_ns.value_or(0) <= 0 && !cause.rule->informational &&
+        cause.finding.severity != Severity::kNote) {
+      weight = std::max(weight, above_notes);
+    }
+    std::set<std::string_view> rules;
+    for (const Symptom& symptom : cause.finding.symptoms) {
+      if (!rules.insert(symptom.rule).second) continue;
+      for (const Draft* other : by_rule[symptom.rule]) {
+        if (hierarchy.Folds(cause, *other) || (other->rule->general && !cause.rule->general)) {
+          weight = std::max(weight, Weight(other->finding, step_ns) + 1);
+        }
       }
     }
   }

@@ -128,11 +128,16 @@ Handovers::Handovers(const Profile& profile) {
                         ? events.launcher[id]
                         : InnermostAround(events, helps, events.time(id))});
   }
+  for (uint32_t at = 0; at < all_.size(); ++at) {
+    first_of_block_.resize((all_[at].end - 1) / kEventsInBlock + 1, at);
+  }
 }
 
 const Handover* Handovers::Of(EventId event) const {
-  const auto found = std::ranges::upper_bound(all_, event, {}, &Handover::end);
-  return found != all_.end() && found->first <= event ? &*found : nullptr;
+  if (event < 0 || all_.empty() || event >= all_.back().end) return nullptr;
+  const Handover* found = &all_[first_of_block_[event / kEventsInBlock]];
+  while (found->end <= event) ++found;
+  return found->first <= event ? found : nullptr;
 }
 
 }  // namespace proflint

@@ -25,7 +25,10 @@ class Handovers {
   const Handover* Of(EventId event) const;
 
  private:
+  static constexpr EventId kEventsInBlock = 32;
+
   std::vector<Handover> all_;
+  std::vector<uint32_t> first_of_block_;  // The first that ends after the block's first event.
 };
 
 // The row after the last of an event's descendants.

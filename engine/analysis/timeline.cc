@@ -11,6 +11,7 @@
 #include "engine/analysis/recorder_traces.h"
 #include "engine/analysis/repair.h"
 #include "engine/base/merge_runs.h"
+#include "engine/base/parallel.h"
 
 namespace proflint {
 namespace {
@@ -119,7 +120,7 @@ void JoinLaunchers(Events& events) {
 
 // The plausible events, in their final order.
 std::vector<EventId> TimelineOrder(const Events& events, size_t tracks,
-                                   const PlausibleTimes& plausible) {
+                                   const PlausibleTimes& plausible, int threads) {
   const auto keeps = [&](EventId id) {
     return plausible.Holds(events.start_ns[id], events.dur_ns[id]);
   };
@@ -136,9 +137,9 @@ std::vector<EventId> TimelineOrder(const Events& events, size_t tracks,
     return events.start_ns[a] != events.start_ns[b] ? events.start_ns[a] < events.start_ns[b]
                                                     : events.dur_ns[a] > events.dur_ns[b];
   };
-  for (size_t lane = 0; lane + 1 < lane_start.size(); ++lane) {
+  ForEachInParallel(lane_start.size() - 1, threads, [&](size_t lane) {
     MergeRuns(std::span(order).subspan(lane_start[lane], next[lane] - lane_start[lane]), before);
-  }
+  });
   return order;
 }
 
@@ -158,19 +159,24 @@ void ReorderAlone(const std::vector<EventId>& order, std::vector<T>& first, Rest
   Reorder(order, spare, first, rest...);
 }
 
-void Reorder(Events& events, const std::vector<EventId>& order) {
+void Reorder(Events& events, const std::vector<EventId>& order, int threads = 1) {
   events.parent.assign(events.size(), kNone);
   std::vector<EventId>& new_id = events.parent;
   for (size_t row = 0; row < order.size(); ++row) new_id[order[row]] = static_cast<EventId>(row);
   for (EventId& launcher : events.launcher) {
     if (launcher != kNone) launcher = new_id[launcher];
   }
-  ReorderAlone(order, events.name, events.details);
-  ReorderAlone(order, events.kind);
-  ReorderAlone(order, events.role);
-  Reorder(order, events.parent, events.track, events.launcher, events.sequence, events.scope,
-          events.frame);
-  Reorder(order, events.self_ns, events.start_ns, events.dur_ns, events.correlation);
+  ForEachInParallel(2, threads, [&](size_t half) {
+    if (half == 0) {
+      ReorderAlone(order, events.name, events.details);
+      Reorder(order, events.parent, events.track, events.launcher, events.sequence, events.scope,
+              events.frame);
+    } else {
+      ReorderAlone(order, events.kind);
+      ReorderAlone(order, events.role);
+      Reorder(order, events.self_ns, events.start_ns, events.dur_ns, events.correlation);
+    }
+  });
 }
 
 void CountFromStart(Profile& profile, const PlausibleTimes& plausible) {
@@ -260,11 +266,11 @@ void DropEvents(const std::vector<bool>& dropped, Events& events) {
 
 }  // namespace
 
-void OrderTimeline(Profile& profile) {
+void OrderTimeline(Profile& profile, int threads) {
   Events& events = profile.events;
   const EventId read = events.size();
   const PlausibleTimes plausible(events.start_ns);
-  Reorder(events, TimelineOrder(events, profile.tracks.size(), plausible));
+  Reorder(events, TimelineOrder(events, profile.tracks.size(), plausible, threads), threads);
   if (events.size() < read) {
     profile.diagnostics.push_back(
         {Severity::kWarning,
@@ -275,9 +281,9 @@ void OrderTimeline(Profile& profile) {
   Nest(profile);
 }
 
-void FinishTimeline(Profile& profile, Times times) {
+void FinishTimeline(Profile& profile, Times times, int threads) {
   JoinLaunchers(profile.events);
-  OrderTimeline(profile);
+  OrderTimeline(profile, threads);
   if (profile.recorder) {
     DropEvents(KeepRecordedSteps(profile), profile.events);
     OrderTimeline(profile);

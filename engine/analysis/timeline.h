@@ -14,10 +14,10 @@ enum class Times : uint8_t { kRecorded, kWritten };
 // Python calls after its other events and the profiler's overhead last, and then by start with the
 // longer first; so the descendants of an event are the rows that follow it. `parent`, `self_ns`,
 // `launcher`, `scope` and `frame` are filled, and memory samples and step marks are in time order.
-void FinishTimeline(Profile& profile, Times times = Times::kRecorded);
+void FinishTimeline(Profile& profile, Times times = Times::kRecorded, int threads = 1);
 
 // The part of that which orders and nests events, for a repair that has changed their times.
-void OrderTimeline(Profile& profile);
+void OrderTimeline(Profile& profile, int threads = 1);
 
 // Of the events of a finished track that nest with those of `kind`, the last to start by `time_ns`;
 // or kNone. Whatever ran at that time is this event or one of its ancestors.

@@ -48,7 +48,7 @@ absl::StatusOr<std::vector<MappedRank>> MapPart(const RunPart& part, const Advis
   ranks.reserve(profiles.size());
   for (Profile& profile : profiles) {
     const std::shared_ptr<const OpenRank> open = AdviseOn(std::move(profile), advisor, threads);
-    MappedRank& rank = ranks.emplace_back(MapRank(*open, advisor, threads, to_store));
+    MappedRank& rank = ranks.emplace_back(MapRank(*open, advisor, to_store));
     rank.source = {shared_part, ranks.size() - 1, keeps_open ? open : nullptr};
   }
   return ranks;

@@ -7,12 +7,13 @@
 
 #include "absl/strings/str_replace.h"
 #include "engine/analysis/step_plan.h"
+#include "engine/base/parallel.h"
 #include "engine/base/text.h"
 #include "engine/drawing/slice.h"
 #include "engine/job/instances.h"
 #include "engine/job/summary_tables.h"
 #include "engine/model/hide_home.h"
-#include "engine/views/views.h"
+#include "engine/views/event_facts.h"
 
 namespace proflint {
 namespace {
@@ -98,18 +99,31 @@ std::string WithoutFolder(const std::string& message, const std::string& path) {
 
 std::shared_ptr<const OpenRank> AdviseOn(Profile profile, const Advisor& advisor, int threads) {
   const auto rank = std::make_shared<OpenRank>(std::move(profile));
-  rank->advice = Advise(rank->views, advisor, threads);
+  const Views& views = rank->views;
+  // The rules spend much of their time waiting for one view. A fork must be of a lone thread.
+  const int at_once = advisor.forks() ? 1 : threads;
+  ForEachInParallel(2, at_once, [&](size_t task) {
+    if (task == 0) {
+      rank->advice = Advise(views, advisor, threads);
+      return;
+    }
+    // What they need next is built while they find the steps and their purposes.
+    views.handovers();
+    OperatorsOf(views);
+    views.Find("steps");
+    rank->summaries = Summarize(views, threads);
+  });
   for (const std::string& phase : OtherPhases(rank->views.steps())) {
     AddPhase(rank->profile, phase, advisor, threads, rank->advice);
   }
   return rank;
 }
 
-MappedRank MapRank(const OpenRank& rank, const Advisor& advisor, int threads, bool with_slices) {
+MappedRank MapRank(const OpenRank& rank, const Advisor& advisor, bool with_slices) {
   const Profile& profile = rank.profile;
   const Views& views = rank.views;
   RankSummary summary{.rank = profile.rank.value_or(0),
-                      .tables = Summarize(views, threads),
+                      .tables = rank.summaries,
                       .advice = WithoutEvents(rank, with_slices),
                       .rules = advisor.RankRules()};
 

@@ -13,6 +13,6 @@ namespace proflint {
 std::shared_ptr<const OpenRank> AdviseOn(Profile profile, const Advisor& advisor, int threads);
 
 // Keeps what the reduce step needs, and for a snapshot a slice of the timeline with each finding.
-MappedRank MapRank(const OpenRank& rank, const Advisor& advisor, int threads, bool with_slices);
+MappedRank MapRank(const OpenRank& rank, const Advisor& advisor, bool with_slices);
 
 }  // namespace proflint

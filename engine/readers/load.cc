@@ -278,7 +278,7 @@ absl::StatusOr<std::vector<Profile>> ReadPart(const RunPart& part, const NameMat
     KnownNames names(matcher, profile);
     GiveRoles(names, profile);
     TagNames(names, profile);
-    FinishTimeline(profile);
+    FinishTimeline(profile, Times::kRecorded, threads);
     Categorize(names, profile);
   }
   if (part.memory_snapshot) {

@@ -17,6 +17,7 @@ struct OpenRank {
   Profile profile;
   Views views;
   Advice advice;
+  TableSet summaries;
 };
 
 }  // namespace proflint

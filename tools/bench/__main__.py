@@ -13,9 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import make_history, make_nsys, make_pytorch, make_tensorflow, make_torch_memory, peers
+from .make_axes import AXES, make_axis
 
 ROOT = Path(__file__).resolve().parents[2]
 SIMDJSON = ROOT / "build/tools/bench/simdjson_load"
+SQLITE_SCAN = ROOT / "build/tools/bench/sqlite_scan"
+PROFLINT = ROOT / "build/bin/proflint"
 LARGEST_DOM = 2**32 - 1
 RUNS = 3
 
@@ -101,7 +104,7 @@ def bytes_of(path: Path) -> int:
 
 def run_case(name: str, options: argparse.Namespace, scratch: Path) -> None:
     def check(path: Path, *flags: str) -> Cost | str:
-        command = [str(ROOT / "build/bin/proflint"), *case.command, str(path)]
+        command = [str(PROFLINT), *case.command, str(path)]
         return measure([*command, *flags], RUNS, scratch)
 
     case = CASES[name]
@@ -128,29 +131,52 @@ def run_case(name: str, options: argparse.Namespace, scratch: Path) -> None:
         show("  gzipped", check(scratch / "trace.json.gz"), ours)
         if bytes_of(profile) <= LARGEST_DOM:
             show("simdjson DOM", measure([str(SIMDJSON), str(profile)], RUNS, scratch), ours)
+    if name == "nsys":
+        show("a bare SQLite scan", measure([str(SQLITE_SCAN), str(profile)], RUNS, scratch), ours)
     if name == "memory":
-        query = [str(ROOT / "build/bin/proflint"), "query", "SELECT * FROM memory_peaks"]
+        query = [str(PROFLINT), "query", "SELECT * FROM memory_peaks"]
         show("  only reading it", measure([*query, str(profile)], RUNS, scratch), ours)
     if not options.no_peers:
         for peer, command in peers.commands(name, profile, options.python or ["python3"]).items():
             show(peer, measure(command, 1, scratch) if command else "not installed", ours)
 
 
+def run_growth(size: int, scratch: Path) -> None:
+    print(f"growth: CPU time for {size // 10:,} and {size:,} along each axis", flush=True)
+    for axis in AXES:
+        seconds = []
+        for count in (size // 10, size):
+            folder = scratch / f"{axis} {count}"
+            make_axis(axis, folder, count)
+            command = ["check", "trace.json", "--rules=rules.yaml", "--fail-on=never"]
+            cost = measure([str(PROFLINT), *command], RUNS, folder)
+            if isinstance(cost, str):
+                sys.exit(f"{axis}: {cost}")
+            seconds.append(cost.cpu_seconds)
+            shutil.rmtree(folder)
+        small, large = seconds
+        print(f"  {axis:24}{small:8.3f} s {large:8.3f} s {large / small:8.1f} x", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/dev bench", description=__doc__)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}")
+    names = [*CASES, "growth"]
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(names)}")
     parser.add_argument("--size", type=int, help="of one case's input: MB, nodes, kernels or ranks")
     parser.add_argument("--input", type=Path, help="an uncompressed profile to use for one case")
     parser.add_argument("--python", action="append", help="an interpreter that has peers")
     parser.add_argument("--no-peers", action="store_true", help="leave the peers out")
     options = parser.parse_args()
-    if unknown := set(options.cases) - CASES.keys():
+    if unknown := set(options.cases) - set(names):
         parser.error(f"no case named {', '.join(sorted(unknown))}")
     if (options.size or options.input) and len(options.cases) != 1:
         parser.error("--size and --input need exactly one case")
-    for name in options.cases or CASES:
+    for name in options.cases or names:
         with tempfile.TemporaryDirectory(prefix="proflint-bench-") as scratch:
-            run_case(name, options, Path(scratch))
+            if name == "growth":
+                run_growth(options.size or 20_000, Path(scratch))
+            else:
+                run_case(name, options, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ CREATE TABLE TARGET_INFO_GPU (id INT, name TEXT, busLocation TEXT, totalMemory I
   memoryBandwidth INT, smCount INT, chipName TEXT, cuDevice INT, computeMajor INT,
   computeMinor INT);
 CREATE TABLE NVTX_EVENTS (start INT, end INT, eventType INT, text TEXT, textId INT, globalTid INT,
-  domainId INT);
+  domainId INT, endGlobalTid INT);
 CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME (start INT, end INT, eventClass INT, globalTid INT,
   correlationId INT, nameId INT);
 CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (start INT, end INT, correlationId INT, globalPid INT,
@@ -34,7 +34,7 @@ def make_export(path: Path, kernels: int) -> None:
     database = sqlite3.connect(path)
     database.executescript(SCHEMA)
     database.executemany("INSERT INTO StringIds VALUES (?, ?)", enumerate(names))
-    add_range = f"INSERT INTO NVTX_EVENTS VALUES (?, ?, 59, ?, NULL, {THREAD}, 0)"
+    add_range = f"INSERT INTO NVTX_EVENTS VALUES (?, ?, 59, ?, NULL, {THREAD}, 0, NULL)"
     for step in range(max(1, kernels // OPS_PER_STEP)):
         begin = 1000 * step * STEP_US
         database.execute(add_range, (begin, begin + 1000 * (STEP_US - 10), f"step {step}"))

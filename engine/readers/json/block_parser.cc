@@ -136,7 +136,7 @@ class BlockParser::State {
   }
 
   // The fast path. It stops before the first event that it cannot read.
-  void WalkIndexedEvents() {
+  [[gnu::flatten]] void WalkIndexedEvents() {
     const uint32_t* offsets = index_.Build(text_.substr(at_));
     if (offsets == nullptr) return;
     JsonWalker walker(IndexedTokens(&text_[at_], offsets), limits_.max_depth);
@@ -218,7 +218,7 @@ class BlockParser::State {
     return taken;
   }
 
-  void TakeHeaderLine(const char* end) {
+  [[gnu::noinline]] void TakeHeaderLine(const char* end) {
     const JsonValue line(std::string_view(&text_[at_], end));
     for (const JsonMember& member : line.Members()) block_.header.push_back(member);
   }

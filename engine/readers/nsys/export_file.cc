@@ -13,8 +13,6 @@
 namespace proflint::nsys {
 namespace {
 
-constexpr int64_t kRowsBetweenReports = 1 << 14;
-
 // SQLite reads the file itself: a page for each miss of its cache, and exports have the usual size.
 void ReportProgress(sqlite3* database) {
   constexpr int64_t kPageBytes = 4096;
@@ -33,18 +31,40 @@ absl::Status Failure(sqlite3* database) {
                   sqlite3_errstr(sqlite3_errcode(database))));
 }
 
+// Some rows of a statement, few enough to stay in the cache.
+struct Batch {
+  void Read(sqlite3_stmt* statement) {
+    constexpr size_t kMostCells = 1 << 15, kMostTextBytes = 1 << 19;
+    cells.clear();
+    texts.clear();
+    const int columns = sqlite3_column_count(statement);
+    while (cells.size() < kMostCells && texts.size() < kMostTextBytes &&
+           (code = sqlite3_step(statement)) == SQLITE_ROW) {
+      for (int column = 0; column < columns; ++column) Add(sqlite3_column_value(statement, column));
+    }
+    ReportProgress(sqlite3_db_handle(statement));
+  }
+
+  void Add(sqlite3_value* value) {
+    const int type = sqlite3_value_type(value);
+    if (type == SQLITE_NULL) {
+      cells.emplace_back();
+    } else if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) {
+      cells.push_back({sqlite3_value_int64(value), 0, ExportRow::Cell::kNumber});
+    } else {
+      const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(value));
+      const int bytes = text == nullptr ? 0 : sqlite3_value_bytes(value);
+      cells.push_back({std::ssize(texts), bytes, ExportRow::Cell::kText});
+      texts.append(text, text + bytes);
+    }
+  }
+
+  std::vector<ExportRow::Cell> cells;
+  std::string texts;
+  int code = SQLITE_ROW;  // Of the last step.
+};
+
 }  // namespace
-
-int64_t ExportRow::Int(int cell, int64_t if_null) const {
-  sqlite3_value* value = sqlite3_column_value(statement_, cell);
-  return sqlite3_value_type(value) == SQLITE_NULL ? if_null : sqlite3_value_int64(value);
-}
-
-std::string_view ExportRow::Text(int cell) const {
-  const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement_, cell));
-  if (text == nullptr) return {};
-  return {text, static_cast<size_t>(sqlite3_column_bytes(statement_, cell))};
-}
 
 absl::StatusOr<ExportFile> ExportFile::Open(const InputFile& file) {
   ExportFile opened;
@@ -81,15 +101,21 @@ std::string ExportFile::NameOf(std::string_view table) const {
 absl::Status ExportFile::Run(const std::string& sql,
                              const std::function<void(const ExportRow&)>& on_row) const {
   sqlite3_stmt* statement = nullptr;
-  int code = sqlite3_prepare_v2(database_.get(), sql.c_str(), -1, &statement, nullptr);
+  const int code = sqlite3_prepare_v2(database_.get(), sql.c_str(), -1, &statement, nullptr);
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(statement, sqlite3_finalize);
   if (code != SQLITE_OK) return Failure(database_.get());
-  const ExportRow row(statement);
-  for (int64_t rows = 1; (code = sqlite3_step(statement)) == SQLITE_ROW; ++rows) {
-    on_row(row);
-    if (rows % kRowsBetweenReports == 0) ReportProgress(database_.get());
+  const auto columns = static_cast<size_t>(sqlite3_column_count(statement));
+  Batch batch, next;
+  for (batch.Read(statement);; std::swap(batch, next)) {
+    std::future<void> reading;
+    if (batch.code == SQLITE_ROW) reading = std::async(launch_, [&] { next.Read(statement); });
+    for (size_t first = 0; first < batch.cells.size(); first += columns) {
+      on_row({&batch.cells[first], batch.texts.data()});
+    }
+    if (!reading.valid()) break;
+    reading.get();
   }
-  return code == SQLITE_DONE ? absl::OkStatus() : Failure(database_.get());
+  return batch.code == SQLITE_DONE ? absl::OkStatus() : Failure(database_.get());
 }
 
 absl::Status ExportFile::Scan(std::string_view table,

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <future>
 #include <initializer_list>
 #include <memory>
 #include <string>
@@ -13,20 +14,31 @@
 #include "engine/io/input_file.h"
 
 struct sqlite3;
-struct sqlite3_stmt;
 
 namespace proflint::nsys {
 
 // One row of a scan. Cells are numbered as the columns were asked for.
 class ExportRow {
  public:
-  explicit ExportRow(sqlite3_stmt* statement) : statement_(statement) {}
-  int64_t Int(int cell, int64_t if_null = 0) const;
+  struct Cell {
+    int64_t number = 0;  // For text, where it starts.
+    int32_t bytes = 0;   // Of text.
+    enum : uint8_t { kNull, kNumber, kText } type = kNull;
+  };
+
+  ExportRow(const Cell* cells, const char* texts) : cells_(cells), texts_(texts) {}
+  int64_t Int(int cell, int64_t if_null = 0) const {
+    return cells_[cell].type == Cell::kNumber ? cells_[cell].number : if_null;
+  }
   // Valid until the next row.
-  std::string_view Text(int cell) const;
+  std::string_view Text(int cell) const {
+    const Cell& own = cells_[cell];
+    return own.type == Cell::kText ? std::string_view(texts_ + own.number, own.bytes) : "";
+  }
 
  private:
-  sqlite3_stmt* statement_;
+  const Cell* cells_;
+  const char* texts_;
 };
 
 // An export, opened so that nothing in it can run or be changed. Errors do not name the file.
@@ -34,6 +46,9 @@ class ExportRow {
 class ExportFile {
  public:
   static absl::StatusOr<ExportFile> Open(const InputFile& file);
+
+  // SQLite then reads the next rows on another thread while these are handed over.
+  void ReadAhead() { launch_ = std::launch::async | std::launch::deferred; }
 
   bool Has(std::string_view table) const { return !NameOf(table).empty(); }
   // Exporters leave out empty tables, and columns come and go: a missing table has no rows, and a
@@ -47,6 +62,7 @@ class ExportFile {
   // With the suffix, such as _V2, that the table has in this file; empty if it is not there.
   std::string NameOf(std::string_view table) const;
 
+  std::launch launch_ = std::launch::deferred;
   Descriptor file_;
   std::shared_ptr<sqlite3> database_;
   std::vector<std::string> tables_;

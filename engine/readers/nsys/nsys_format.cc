@@ -33,10 +33,11 @@ Recognition Recognize(const InputFile& file, std::string_view head) {
   return {Match::kUnreadable, "is a SQLite database, but not an export of Nsight Systems"};
 }
 
-absl::StatusOr<std::vector<Profile>> Read(std::span<const InputFile> files, int /*threads*/) {
+absl::StatusOr<std::vector<Profile>> Read(std::span<const InputFile> files, int threads) {
   const InputFile& file = files.front();
-  const absl::StatusOr<nsys::ExportFile> database =
+  absl::StatusOr<nsys::ExportFile> database =
       nsys::IsReport(file.Head().value_or("")) ? nsys::Export(file) : nsys::ExportFile::Open(file);
+  if (database.ok() && threads > 1) database->ReadAhead();
   auto ranks = database.ok() ? nsys::ReadSession(*database, file.name()) : database.status();
   if (ranks.ok()) return ranks;
   return FileError(file.name(), ranks.status());

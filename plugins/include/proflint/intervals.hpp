@@ -31,7 +31,7 @@ class Intervals {
   bool Contains(int64_t time_ns) const { return !Touching({time_ns, time_ns + 1}).empty(); }
   // The intervals that share time with `window`, whole.
   std::span<const Interval> Touching(Interval window) const;
-  // The length of the part inside `window`.
+  // The length of the part inside `window`. It costs two searches, however long that is.
   int64_t Overlap(Interval window) const;
 
   friend Intervals operator|(const Intervals& a, const Intervals& b);
@@ -39,7 +39,13 @@ class Intervals {
   friend Intervals operator-(const Intervals& a, const Intervals& b);
 
  private:
+  static constexpr size_t kPartsInBlock = 32;
+
+  void TakeUnited(std::vector<Interval> parts);
+  int64_t LengthBefore(size_t part) const;
+
   std::vector<Interval> parts_;
+  std::vector<int64_t> lengths_;  // Up to the end of each whole block of parts.
 };
 
 }  // namespace proflint::sdk

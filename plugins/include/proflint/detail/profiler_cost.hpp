@@ -21,17 +21,20 @@ inline int64_t ProfilerCostNs(const Timeline& timeline, const Intervals& time) {
   int64_t cost_ns = 0;
   for (const Timeline::Lane& lane : timeline.lanes()) {
     if (lane.device || lane.background) continue;
-    const Interval span = {timeline[lane.begin].start_ns() - 1,
-                           timeline[lane.end - 1].start_ns() + 1};
-    // An event is recorded just before it starts, so one at the very end counts.
-    EventId id = lane.begin;
-    for (const Interval& part : time.Touching(span)) {
-      while (id < lane.end && timeline[id].start_ns() < part.start_ns) ++id;
-      for (; id < lane.end && timeline[id].start_ns() <= part.end_ns; ++id) {
-        const Kind kind = timeline[id].kind();
-        if (kind == Kind::kPython) cost_ns += facts.python_overhead_ns;
-        if (kind == Kind::kOp || kind == Kind::kAnnotation) cost_ns += facts.op_overhead_ns;
+    auto part = time.begin();
+    for (EventId id = lane.begin; id < lane.end; ++id) {
+      // An event is recorded just before it starts, so one at the very end counts.
+      const int64_t start_ns = timeline[id].start_ns();
+      const auto is_over = [start_ns](const Interval& each) { return each.end_ns < start_ns; };
+      // Usually the next part is the one, but a thread with few events passes over many.
+      if (is_over(*part) && ++part != time.end() && is_over(*part)) {
+        part = std::partition_point(part, time.end(), is_over);
       }
+      if (part == time.end()) break;
+      if (start_ns < part->start_ns) continue;
+      const Kind kind = timeline[id].kind();
+      if (kind == Kind::kPython) cost_ns += facts.python_overhead_ns;
+      if (kind == Kind::kOp || kind == Kind::kAnnotation) cost_ns += facts.op_overhead_ns;
     }
   }
   cost_ns += (timeline.profiler_time() & time).length_ns();
