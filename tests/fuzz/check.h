@@ -9,11 +9,12 @@
 
 namespace proflint::fuzz {
 
-// The map step of `check`, for a file with this content. Nothing if the file is refused.
+// The map step of `check`, for a file with this content. Its size picks the rules'
+// thresholds. Nothing if the file is refused.
 std::optional<MappedRun> Map(std::string_view content);
 
-// The reduce step. `choice` picks one kind of report, and whether to take a snapshot or compare
-// with a baseline.
+// The reduce step. `choice`, the same size, also picks one kind of report, and whether to take a
+// snapshot or compare with a baseline.
 Report Check(const MappedRun& run, size_t choice);
 
 }  // namespace proflint::fuzz
