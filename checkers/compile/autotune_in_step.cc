@@ -31,7 +31,7 @@ void CheckAutotuneInStep(const Run& run) {
   const EventSet named = timeline.Steady(timeline.Tagged("searches_kernels"));
   const EventSet tuned =
       (named | TunedConvolutions(timeline, run.Number("min_kernels"))).Outermost();
-  if (tuned.Steps() < run.Number("min_steps")) return;
+  if (tuned.empty() || tuned.Steps() < run.Number("min_steps")) return;
   // The winner still has to run.
   const EventSet trials = tuned.DeviceWork();
   const double winners_ns = static_cast<double>(trials.MedianNs() * std::ssize(tuned));

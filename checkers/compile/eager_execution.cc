@@ -20,7 +20,7 @@ void CheckEagerExecution(const Run& run) {
   // Where nothing is compiled, inferred steps may be the turns of an inner loop.
   const bool all_eager = timeline.facts().step_origin == "inferred" && !timeline.Has(kCompiledCall);
   const int steps = all_eager ? 1 : timeline.steady_steps();
-  if (static_cast<double>(calls.size()) < run.Number("min_calls") * steps) return;
+  if (calls.empty() || static_cast<double>(calls.size()) < run.Number("min_calls") * steps) return;
   // The Python between two eager operators goes when they are compiled, so it counts too.
   Intervals time = IdleAround(calls, run.Duration("max_gap")) - spoken_for -
                    timeline.Steady(kCompiledCall).Time();

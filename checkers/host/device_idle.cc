@@ -105,7 +105,7 @@ void CheckDeviceIdle(const Run& run) {
   if (!is_most(idle) && !is_most(awaited) && LongestNs(idle) < max_gap_ns) return;
 
   const Intervals starved = StarvedTime(run, idle), pauses = Stretches(starved, min_pause_ns);
-  if (matters(pauses) || LongestNs(pauses) >= max_gap_ns) {
+  if (matters(pauses) || (!pauses.empty() && LongestNs(pauses) >= max_gap_ns)) {
     Finding finding = DescribeGaps(run, "pauses", pauses, busy_share);
     const bool waits = AwaitsWork(timeline, pauses, min_share);
     NamePauses(timeline, pauses, finding);

@@ -59,7 +59,7 @@ void CheckWorkerRestart(const Run& run) {
     time.push_back({first->start_ns(), next ? next.start_ns() : first->end_ns()});
     return *first;
   });
-  if (static_cast<double>(first_fetches.size()) < run.Number("min_restarts")) return;
+  if (static_cast<double>(first_fetches.size()) < std::max(1.0, run.Number("min_restarts"))) return;
   const Intervals stopping = timeline.Steady(timeline.Tagged("stops_workers")).Time();
   Finding finding = Describe(starts, RemoveHost(timeline, Intervals(std::move(time)) | stopping));
   finding.evidence = LongestRows(first_fetches);

@@ -21,7 +21,7 @@ void CheckBlocking(const Run& run) {
     return launch.start_ns() <= kernel.start_ns() && kernel.end_ns() <= launch.end_ns();
   });
   const double share = static_cast<double>(blocked.size()) / static_cast<double>(judged.size());
-  if (share < run.Share("min_blocked")) return;
+  if (share == 0 || share < run.Share("min_blocked")) return;
   Finding finding = Describe(timeline, DropWait(timeline.Steady(Role::kLaunch)));
   AddValues(finding, {{"blocked_share", share}, {"launches", judged.size()}});
   finding.variant = run.View("devices")["vendor"].Text(0);

@@ -256,7 +256,7 @@ inline std::vector<Row> LinesOf(const Ledger& ledger, const std::vector<const Bl
 // and `min_size`.
 inline void ReportSaving(const Run& run, const Ledger& ledger, int64_t saving, Finding finding) {
   const double share = static_cast<double>(saving) / static_cast<double>(ledger.peak_bytes());
-  if (saving < run.Bytes("min_size") || !(share >= run.Share("min_saving"))) return;
+  if (saving <= 0 || saving < run.Bytes("min_size") || !(share >= run.Share("min_saving"))) return;
   finding.values.insert(
       finding.values.end(),
       {{"saving_bytes", saving}, {"saving_share", share}, {"peak_bytes", ledger.peak_bytes()}});

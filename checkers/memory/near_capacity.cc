@@ -28,7 +28,7 @@ void CheckNearCapacity(const Run& run) {
     const int64_t allocated = cell("allocated_bytes"), reserved = cell("reserved_bytes");
     const int64_t peak = reserved / 2 < allocated ? std::max(allocated, reserved) : allocated;
     const double share = capacity > 0 ? static_cast<double>(peak) / capacity : 0;
-    if (failures == 0 && (share < run.Share("warning_share") || serves)) continue;
+    if (failures == 0 && (share == 0 || share < run.Share("warning_share") || serves)) continue;
 
     const bool grave = failures > 0 || share >= run.Share("error_share");
     Finding finding = {.values = {{"device", DeviceName(run, device)},

@@ -23,7 +23,7 @@ void CheckCastChurn(const Run& run) {
   const Compute& compute = Compute::Of(run);
   const Timeline& timeline = compute.timeline;
   const EventSet all = timeline.Steady(Category::kCast).Outermost();
-  if (compute.Share(compute.WorkOf(all)) < run.Share("share")) return;
+  if (all.empty() || compute.Share(compute.WorkOf(all)) < run.Share("share")) return;
   const NameSet unsure = timeline.Tagged("may_cast"), copies = timeline.Tagged("strided_copy");
   if (!unsure.empty() && !timeline.facts().has_shapes) return run.Skip("shapes");
   const Column dtypes = timeline.Column("dtypes");
@@ -32,7 +32,8 @@ void CheckCastChurn(const Run& run) {
     return IsAskedForByModel(cast) &&
            (!unsure(cast) || (shapes.Largest(cast) > 1 && ChangesType(cast, copies, dtypes)));
   }));
-  if (casts.PerStep() >= run.Number("least_calls") && compute.Share(casts) >= run.Share("share"))
+  if (!casts.empty() && casts.PerStep() >= run.Number("least_calls") &&
+      compute.Share(casts) >= run.Share("share"))
     run.Report(compute.Faster(casts, run.Share("removed")));
 }
 

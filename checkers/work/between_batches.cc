@@ -79,7 +79,7 @@ void CheckBetweenBatches(const Run& run) {
     const auto count = std::ssize(each->time);
     const Intervals time =
         Intervals(std::move(each->time)) - timeline.ForegroundTime({Role::kCheckpoint});
-    if (static_cast<double>(count) < run.Number("min_times") ||
+    if (time.empty() || static_cast<double>(count) < run.Number("min_times") ||
         timeline.Share(time) < run.Share("share"))
       continue;
     const EventSet inside =

@@ -69,7 +69,7 @@ void CheckOutsideModel(const Run& run) {
   // On a device, those are waits and copies, which have rules of their own.
   const EventSet ops =
       Unexplained(run).Where([&](Event op) { return !timeline.facts().has_device || !reads(op); });
-  if (timeline.Share(Remove(ops).claims) < run.Share("share")) return;
+  if (ops.empty() || timeline.Share(Remove(ops).claims) < run.Share("share")) return;
   const Group site = GroupByCallSite(ops)[0];
   const EventSet& own = timeline.facts().has_stacks ? site.events : ops;
   Saving saving = RemoveWithCode(run, own).Assumed();

@@ -103,7 +103,7 @@ void CheckUnusedGradients(const Run& run) {
       [](Event op) { return op.activity() == Activity::kUnset; });
   if (by_hand.PerStep() >= static_cast<double>(all - used) && !knows_which) return;
   const double unused_share = 1 - static_cast<double>(used) / static_cast<double>(all);
-  if (unused_share < run.Share("min_unused")) return;
+  if (used >= all || unused_share < run.Share("min_unused")) return;
 
   // The pass can stop after the last gradient that is used.
   size_t needed = all;

@@ -15,9 +15,12 @@ void ReadMachine(std::string_view json, Profile& profile) {
   const auto text = [&](std::string_view key) {
     return Shorten(ToValidUtf8(machine[key].Text()), kLongestName);
   };
+  const auto amount = [&](std::string_view key) {
+    const std::optional<int64_t> number = machine[key].Int();
+    return number > 0 ? number : std::nullopt;
+  };
   TableBuilder table(MachineColumns());
-  table.AddRow(
-      {text("cpu"), machine["cores"].Int(), text("calibration"), machine["calibration_ns"].Int()});
+  table.AddRow({text("cpu"), amount("cores"), text("calibration"), amount("calibration_ns")});
   profile.tables.Put("machine", std::move(table).Finish());
 }
 
