@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -165,6 +166,43 @@ std::vector<Cells> ProfileRows(const Overlay& tables, std::span<const Cells> giv
   return rows;
 }
 
+// Built-in checkers run in this process, and follow a row's number without a check.
+absl::Status CheckRowNumbers(const YamlNode& test, const TableSource& tables,
+                             std::span<const std::string> read) {
+  static constexpr auto kTargets =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"scope", "scope"},
+                                                                    {"frame", "code"},
+                                                                    {"track", "tracks"},
+                                                                    {"step", "steps"},
+                                                                    {"event", "events"},
+                                                                    {"launcher", "events"},
+                                                                    {"next", "events"},
+                                                                    {"request", "memory"},
+                                                                    {"to_free", "memory"},
+                                                                    {"parent", ""}});
+  for (const std::string& view : read) {
+    const Table* table = tables.Find(view);
+    for (const auto& [name, target] : kTargets) {
+      const Column* cells = table != nullptr ? table->Find(name) : nullptr;
+      const bool is_parent = target.empty();
+      if (cells == nullptr || cells->type == ColumnType::kText ||
+          cells->type == ColumnType::kReal ||
+          (is_parent ? view == "graph" : std::ranges::count(read, target) == 0)) {
+        continue;
+      }
+      const size_t rows = is_parent ? 0 : tables.Find(target)->rows();
+      for (size_t row = 0; row < table->rows(); ++row) {
+        const auto number = static_cast<size_t>(cells->Int(row));
+        if (cells->IsNull(row) || number < (is_parent ? row : rows)) continue;
+        return test.Error(fmt::format(
+            "in row {} of {}, {} is {}, which is no {}", row, view, name, cells->Int(row),
+            is_parent ? "earlier row" : fmt::format("row of {}", target)));
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::unique_ptr<TableSource>> BuildBase(const YamlNode& test, const Rule& rule,
                                                        const NameMatcher& names) {
   const YamlNode *events = test.Find("events"), *profile = test.Find("profile");
@@ -248,6 +286,9 @@ absl::StatusOr<std::unique_ptr<TableSource>> BuildCaseTables(const YamlNode& tes
   RETURN_IF_ERROR(reader.status());
   tables->Put("profile", ToTable(ProfileRows(*tables, profile), "profile",
                                  EmptyViews().Find("profile")->specs()));
+  if (test.Find("tables") != nullptr && !book.checkers().IsThirdParty(rule.checker)) {
+    RETURN_IF_ERROR(CheckRowNumbers(*test.Find("tables"), *tables, declared));
+  }
   return tables;
 }
 
