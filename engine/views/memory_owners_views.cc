@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/memory/allocations.h"
 #include "engine/views/views.h"
 
@@ -75,10 +76,20 @@ void AddLevels(const Profile& profile, const Allocations& allocations, const Dev
   const size_t first = earlier > 0 ? earlier - 1 : 0;
   const size_t stride = (device.rows.size() - first + kMostParts - 1) / kMostParts;
   BytesByKind now{}, fullest{};
+  const auto count = [&](int32_t block, int sign) {
+    now[static_cast<size_t>(allocations.kind[block])] += sign * profile.memory[block].bytes;
+  };
+  // Where samples were lost, the row that ends a block does not have its size.
+  absl::flat_hash_map<int32_t, int32_t> block_by_release;
   const MemorySample* best = nullptr;
   for (size_t at = 0; at < device.rows.size(); ++at) {
-    const MemorySample& sample = profile.memory[device.rows[at]];
-    if (!sample.failed) now[static_cast<size_t>(allocations.kind[device.rows[at]])] += sample.bytes;
+    const int32_t row = device.rows[at];
+    const MemorySample& sample = profile.memory[row];
+    if (const auto block = block_by_release.extract(row)) count(block.mapped(), -1);
+    if (sample.bytes > 0 && !sample.failed) {
+      count(row, 1);
+      if (allocations.release[row] != kNone) block_by_release[allocations.release[row]] = row;
+    }
     if (at < first) continue;
     if (sample.allocated_bytes > (best != nullptr ? best->allocated_bytes : kNullInt)) {
       best = &sample;
