@@ -79,12 +79,12 @@ rules:
         SELECT 'stops_early', NULL, end_ns - start_ns, NULL, NULL
         FROM lost_kernels, whole WHERE at_end AND end_ns - start_ns > :max_lost * whole.dur_ns
         UNION ALL
-        SELECT 'lost_at_end', NULL, NULL, run.launches, min(1, 1.0 * run.launches / (run.launches + (SELECT sum(calls) FROM kernels)))
+        SELECT 'lost_at_end', NULL, NULL, run.launches, min(1, 1.0 * run.launches / (run.launches + (SELECT total(calls) FROM kernels)))
         FROM lost_kernels AS run, whole
         WHERE at_end AND end_ns - start_ns <= :max_lost * whole.dur_ns AND run.launches > 1.0 * whole.launches / (SELECT count(*) FROM steps)
           AND run.launches > :max_lost * whole.launches
         UNION ALL
-        SELECT 'lost', NULL, NULL, sum(run.launches), min(1, 1.0 * sum(run.launches) / whole.launches)
+        SELECT 'lost', NULL, NULL, sum(run.launches), 1.0 * sum(run.launches) / max(whole.launches, sum(run.launches))
         FROM lost_kernels AS run, whole
         WHERE NOT at_end AND start_ns < end_ns AND start_ns + run.dur_ns >= (SELECT min(start_ns) FROM steps)
         HAVING sum(run.launches) > :max_lost * whole.launches OR sum(run.dur_ns) > :max_lost * whole.dur_ns)

@@ -109,12 +109,13 @@ Recording::Recording(const TableSource& tables) : tables(tables) {
   const Column &step = (*profile)["steady_step_ns"], &count = (*profile)["steady_steps"];
   long double sum = 0, steps = 0;
   for (size_t row = 0; row < profile->rows(); ++row) {
-    const double ns = AsNumber(step.At(row)).value_or(0);
-    const double weight = ns >= 1 ? std::max(AsNumber(count.At(row)).value_or(1), 1.0) : 0;
-    sum += ns * weight;
+    const std::optional<double> ns = AsNumber(step.At(row));
+    if (!(ns >= 0)) continue;
+    const double weight = std::max(AsNumber(count.At(row)).value_or(1), 1.0);
+    sum += *ns * weight;
     steps += weight;
   }
-  if (steps > 0) step_ns = static_cast<int64_t>(std::clamp(sum / steps, 1.0L, 9e18L));
+  if (sum > 0) step_ns = static_cast<int64_t>(std::clamp(sum / steps, 1.0L, 9e18L));
 }
 
 std::vector<std::string> NeedWords() {

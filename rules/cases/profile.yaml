@@ -44,6 +44,11 @@ profile/warmup-included:
     expect: []
 
 profile/incomplete:
+  - name: the launches are not those of a step
+    tables:
+      steps: [{start_ns: 0, dur_ns: 10ms, launches: 0}]
+      lost_kernels: [{start_ns: 1ms, dur_ns: 5ms, launches: 10, at_end: 0}]
+    expect: [{message: "10 launches (100%)"}]
   - name: kernels stop halfway
     events:
       - {<<: *step, repeat: 30, every: 1ms}

@@ -18,8 +18,10 @@
 namespace proflint::fuzz {
 namespace {
 
+// `op_stats` is as its file has it.
 bool MayBeNegative(std::string_view view, std::string_view column) {
-  return column.starts_with("epoch") || (view == "memory" && column == "bytes");
+  return view == "op_stats" || column.starts_with("epoch") ||
+         (view == "memory" && column == "bytes");
 }
 
 void CheckCells(const std::string& view, const Table& table) {
@@ -95,10 +97,10 @@ void CheckReplay(const LoadedRun& run, size_t choice) {
           "faster events do not lengthen the step, nor slower ones shorten it", json);
 }
 
-// NaN is NULL in a table, and NULL is worded as "unknown".
+// NaN is NULL in a table, and NULL is worded as "unknown". So is a kind of memory, before its size.
 void CheckFigures(const std::string& speaker, const std::string& text) {
   static const RE2 wrong(
-      R"([ (](?:-?(?:nan|inf|unknown)[ %x.,)]|-[\d.]+(?:%| [mun]?s\b| \w*B\b)))");
+      R"([ (](?:-?(?:nan|inf|unknown)(?:[%x.,)]| [^(])|-[\d.]+(?:%| [mun]?s\b| \w*B\b)))");
   Require(!RE2::PartialMatch(text, wrong), speaker + " gives sound figures", text);
 }
 
