@@ -37,7 +37,7 @@ void Skip(const Rule& rule, const std::string& key, const Recording& recording,
   evaluation.unfilled.push_back("skips: " + key);
 }
 
-void Bound(const SeverityPolicy& policy, const Measurement& measurement, Draft& draft) {
+void LimitSeverity(const SeverityPolicy& policy, const Measurement& measurement, Draft& draft) {
   const Severity own_least = measurement.least_severity.value_or(Severity::kNote);
   const Severity own_most = measurement.most_severity.value_or(Severity::kError);
   Finding& finding = draft.finding;
@@ -65,7 +65,7 @@ Draft ToDraft(const Rule& rule, Measurement measurement, const Recording& record
                .advice_key = rule.advice_key,
                .claims = std::move(measurement.claims)},
               &rule};
-  Bound(rule.severity, measurement, draft);
+  LimitSeverity(rule.severity, measurement, draft);
   if (!measurement.edits.empty()) {
     draft.finding.edits = std::make_shared<const std::vector<Edit>>(std::move(measurement.edits));
   }

@@ -9,7 +9,7 @@ namespace proflint {
 namespace {
 
 // A host that shows nothing for longer than this, and than its step has taken, waits.
-constexpr int64_t kShortestWaitNs = 2'000'000;
+constexpr int64_t kShortestIdleNs = 2'000'000;
 // Between two steps it may take this many times as long as usual, and still not have waited.
 constexpr double kMostGapRatio = 3;
 
@@ -43,7 +43,7 @@ int64_t FollowThread(std::span<const HostWork> work, int64_t limit_ns, Step& ste
   auto next = std::ranges::lower_bound(work, step.marked.start_ns, {}, &HostWork::start_ns);
   for (; next != work.end() && next->start_ns < limit_ns; ++next) {
     if (next->track != step.track) continue;
-    if (next->start_ns - done_ns > std::max(kShortestWaitNs, done_ns - step.marked.start_ns)) break;
+    if (next->start_ns - done_ns > std::max(kShortestIdleNs, done_ns - step.marked.start_ns)) break;
     step.marked.end_ns = std::clamp(next->end_ns, step.marked.end_ns, limit_ns);
     done_ns = std::max({done_ns, next->done_ns, next->end_ns});
   }

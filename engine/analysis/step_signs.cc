@@ -9,7 +9,7 @@ namespace proflint {
 namespace {
 
 // A constant or a length that a layer makes on the host is smaller.
-constexpr int64_t kSmallestBatchBytes = 1024;
+constexpr int64_t kSmallestUploadBytes = 1024;
 
 constexpr unsigned BitOf(Sign sign) { return 1U << static_cast<unsigned>(sign); }
 
@@ -46,7 +46,7 @@ unsigned SignsOfRole(const Profile& profile, EventId id) {
       return BitOf(Sign::kOptimizer);
     case Role::kHostToDevice: {
       const auto bytes = profile.details.Int(profile.events.details[id], Detail::kBytes);
-      return !bytes || *bytes >= kSmallestBatchBytes ? BitOf(Sign::kUpload) : 0;
+      return !bytes || *bytes >= kSmallestUploadBytes ? BitOf(Sign::kUpload) : 0;
     }
     default:
       return 0;

@@ -130,7 +130,7 @@ def test_a_query_can_only_read(proflint, one, sql):
         ("SELECT 1,\n  hots_ns FROM op", "did you mean host_ns?\n    hots_ns FROM op\n    ^"),
         ("SELECT * FROM kernel", "did you mean kernels?"),
         ("SELECT * FROM nothing_like_it", "the tables are profile, "),
-        ('SELECT * FROM op WHERE name = "aten::mm"', "single quotes"),
+        ('SELECT * FROM op WHERE name = "aten::mm"', "in single"),
         ("SELECT * FROM kernels WHERE name REGEXP '('", "bad REGEXP pattern"),
         ("SELECT * FROM op WHERE name REGEXP '(' || name", "bad REGEXP pattern"),
         ("SELECT hots_ns FROM OP", "did you mean host_ns?"),

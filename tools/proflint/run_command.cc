@@ -1,11 +1,11 @@
-#include <fmt/chrono.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdio>
-#include <ctime>
 #include <filesystem>
 
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
 #include "engine/base/status.h"
 #include "engine/io/descriptor.h"
 #include "tools/proflint/against.h"
@@ -43,7 +43,7 @@ absl::Status CheckCanKeep(const std::string& folder) {
 // Each run gets a new subfolder, so nothing is ever replaced.
 absl::Status Keep(const Recording& recording, const std::string& folder) {
   const fs::path run =
-      fs::path(folder) / fmt::format("{:%Y-%m-%d_%H-%M-%S}", fmt::localtime(std::time(nullptr)));
+      fs::path(folder) / absl::FormatTime("%Y-%m-%d_%H-%M-%S", absl::Now(), absl::LocalTimeZone());
   std::error_code error;
   fs::create_directories(run, error);
   for (const fs::path profile : recording.profiles) {
