@@ -30,20 +30,23 @@ inputs:
   reports:
     description: The folder for report.html, report.json, report.md and report.sarif.
     default: proflint-reports
+  wheel:
+    description: A wheel of proflint to install, or a pattern that matches one for each architecture.
+    default: ""
 
 runs:
   using: composite
   steps:
     - id: find
-      name: Look for proflint
+      name: Find or install proflint
       shell: bash
+      env:
+        INPUT_WHEEL: ${{ inputs.wheel }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+        GH_TOKEN: ${{ github.token }}
       run: |
-        if ! command -v proflint >/dev/null; then
-          cd "$GITHUB_ACTION_PATH"
-          sources=$(find CMakeLists.txt cmake engine checkers plugins proto tools -type f -print0 |
-            sort -z | xargs -0 cat | sha256sum | cut -c1-16)
-          echo "sources=$sources" >>"$GITHUB_OUTPUT"
-        fi
+        bash "$GITHUB_ACTION_PATH/tools/action/install.sh"
 
     - name: Keep compiled objects between runs
       if: steps.find.outputs.sources

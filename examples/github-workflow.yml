@@ -1,4 +1,4 @@
-# Copy this into .github/workflows/. The runner must have proflint, or its source at ./proflint.
+# Copy this into .github/workflows/. It expects a checkout of proflint at ./proflint.
 name: performance
 on:
   pull_request:

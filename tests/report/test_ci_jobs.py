@@ -2,10 +2,13 @@
 
 import json
 import os
+import platform
 import re
+import shutil
 import subprocess
 import sys
 import textwrap
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -14,6 +17,7 @@ from support.command import ROOT
 
 ACTION = (ROOT / "action.yml").read_text()
 GITLAB_JOB = (ROOT / "examples/gitlab-ci.yml").read_text()
+MACHINE = platform.machine()
 
 
 def script_after(mark, text):
@@ -22,8 +26,8 @@ def script_after(mark, text):
     return textwrap.dedent(block[1])
 
 
-def run(job, shell, script, installed=True, **variables):
-    path = f"{job.proflint.binary.parent}:{os.defpath}" if installed else os.defpath
+def run(job, shell, script, **variables):
+    path = f"{job.proflint.binary.parent}:{os.defpath}"
     return subprocess.run(
         [*shell, "-c", script],
         cwd=job.proflint.folder,
@@ -228,15 +232,57 @@ def test_the_action_spares_a_profile_that_is_named_like_a_report(job):
     assert (job.proflint.folder / "report.json").read_bytes() == before
 
 
-def test_the_action_builds_only_without_an_installed_command(job):
-    files = {
-        "GITHUB_OUTPUT": str(job.proflint.write("output", "")),
-        "GITHUB_ACTION_PATH": str(ROOT),
+def write_wheel(job, folder, machine=MACHINE):
+    """Its command prints the folder."""
+    name = f"{folder}/proflint-0.1.0-py3-none-manylinux_2_28_{machine}.whl"
+    with zipfile.ZipFile(job.proflint.write(name, ""), "w") as wheel:
+        wheel.writestr("proflint/_native/bin/proflint", f"#!/bin/sh\necho {folder}")
+
+
+def find_step(job, **changes):
+    """Where the command comes from. The action's release is the folder that its ref names."""
+    folder = job.proflint.folder
+    for part in ("CMakeLists.txt", "cmake", "engine", "checkers", "plugins", "proto"):
+        job.proflint.write(f"action/{part}", "")
+    shutil.copytree(ROOT / "tools/action", folder / "action/tools/action", dirs_exist_ok=True)
+    job.proflint.write("bin/gh", '#!/bin/bash\ncp "../${10}"/$8 "$6"').chmod(0o755)
+    installed = [str(job.proflint.binary.parent)] if changes.pop("installed", False) else []
+    path, output = job.proflint.write(".path", ""), job.proflint.write(".output", "")
+    variables = runner(job) | {
+        "PATH": ":".join(
+            [f"{folder}/bin", *installed, os.path.dirname(sys.executable), os.defpath]
+        ),
+        "GITHUB_ACTION_PATH": f"{folder}/action",
+        "GITHUB_PATH": str(path),
+        **dict.fromkeys(("INPUT_WHEEL", "ACTION_REPOSITORY", "ACTION_REF"), ""),
     }
-    assert step(job, "find", **files).returncode == 0
-    assert (job.proflint.folder / "output").read_text() == ""
-    assert step(job, "find", installed=False, **files).returncode == 0
-    assert re.fullmatch("sources=[0-9a-f]{16}\n", (job.proflint.folder / "output").read_text())
+    done = step(job, "find", **variables | changes)
+    if done.returncode != 0:
+        return done.stdout.splitlines()[-1]
+    if re.fullmatch("sources=[0-9a-f]{16}\n", output.read_text()):
+        return "a build"
+    if added := path.read_text().strip():
+        return subprocess.check_output([f"{added}/proflint"], text=True).strip()
+    return "the PATH"
+
+
+def test_the_action_builds_only_as_a_last_resort(job):
+    for folder in ("v1", "action/dist", "given one"):
+        write_wheel(job, folder, machine="riscv64")
+    assert find_step(job) == find_step(job, ACTION_REF="v1") == "a build"
+    write_wheel(job, "v1")
+    assert find_step(job, ACTION_REF="v1") == "v1"
+    write_wheel(job, "action/dist")
+    assert find_step(job, ACTION_REF="v1") == "action/dist"
+    assert find_step(job, installed=True) == "the PATH"
+    assert "::error" in find_step(job, installed=True, INPUT_WHEEL="given one/*.whl")
+    write_wheel(job, "given one")
+    assert find_step(job, installed=True, INPUT_WHEEL="given one/*.whl") == "given one"
+
+
+def test_the_action_refuses_a_damaged_wheel(job):
+    wheel = job.proflint.write(f"proflint_{MACHINE}.whl", "<html>Not Found</html>")
+    assert "is not a wheel of proflint" in find_step(job, INPUT_WHEEL=wheel.name)
 
 
 @pytest.mark.parametrize(("work", "status"), [(4000, 0), (8000, 1)])
