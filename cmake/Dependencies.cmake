@@ -20,8 +20,12 @@ find_package(PkgConfig QUIET)
 proflint_require(PkgConfig_FOUND pkg-config pkg-config)
 find_package(absl CONFIG QUIET)
 proflint_require(absl_FOUND libabsl-dev libabseil)
-find_package(Boost CONFIG QUIET COMPONENTS filesystem)
-proflint_require(Boost_FOUND libboost-filesystem-dev libboost-devel)
+# Boost's own package file comes only with its compiled libraries, which proflint does not use.
+find_path(Boost_INCLUDE_DIR boost/dll.hpp)
+proflint_require(Boost_INCLUDE_DIR libboost-dev libboost-headers)
+add_library(Boost::headers INTERFACE IMPORTED)
+set_target_properties(Boost::headers PROPERTIES
+  INTERFACE_INCLUDE_DIRECTORIES ${Boost_INCLUDE_DIR} INTERFACE_COMPILE_DEFINITIONS BOOST_ALL_NO_LIB)
 find_package(CLI11 CONFIG QUIET)
 proflint_require(CLI11_FOUND libcli11-dev cli11)
 find_package(fmt CONFIG QUIET)
@@ -61,4 +65,10 @@ if(missing_debian)
   message(FATAL_ERROR "proflint needs libraries that are not installed. Run one of:\n"
     "  sudo apt-get install${missing_debian}\n"
     "  conda install -c conda-forge${missing_conda}\n")
+endif()
+
+if(PROFLINT_PORTABLE)
+  # Linked statically, libarchive brings only the formats that we read, and so neither libxml2 nor LZO.
+  set_target_properties(PkgConfig::archive PROPERTIES INTERFACE_LINK_LIBRARIES
+    "${archive_LIBDIR}/libarchive.a;bz2;crypto;iconv;lz4;lzma;z;zstd")
 endif()

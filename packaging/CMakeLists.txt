@@ -3,16 +3,6 @@ install(FILES completion.sh DESTINATION share/bash-completion/completions RENAME
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/proflint RENAME copyright)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/proflint)
 
-if(PROFLINT_BUNDLE_LIBRARIES)
-  # An RPATH, unlike a RUNPATH, also serves the libraries' own dependencies and the checkers'.
-  target_link_options(proflint PRIVATE LINKER:--disable-new-dtags)
-  target_link_options(proflint_shared PRIVATE LINKER:--disable-new-dtags)
-  set_target_properties(proflint PROPERTIES INSTALL_RPATH $ORIGIN/../lib/proflint/bundled)
-  set_target_properties(proflint_shared PROPERTIES INSTALL_RPATH $ORIGIN/proflint/bundled)
-  install(CODE "set(build \"${PROJECT_BINARY_DIR}\")")
-  install(SCRIPT BundleLibraries.cmake)
-endif()
-
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The proflint authors")
 set(CPACK_STRIP_FILES ON)

@@ -2,6 +2,11 @@ proflint_library(tfprof DEPS
   proflint_advisor proflint_proto_pprof proflint_readers_tfprof proflint_report PkgConfig::re2)
 target_include_directories(proflint_tfprof PUBLIC ${PROJECT_SOURCE_DIR}/include)
 
+# A program's own protobuf would take the place of the one that the wheel carries.
+if(PROFLINT_PORTABLE)
+  return()
+endif()
+
 # The installed library. It exports include/proflint/tfprof.h and nothing else, so its messages
 # cannot be confused with those of a program's TensorFlow.
 add_library(proflint_shared SHARED $<TARGET_OBJECTS:proflint_tfprof>)

@@ -190,6 +190,7 @@ def test_only_the_user_can_bring_a_plugin_in(proflint):
     assert "t/a" in proflint.run("check", trace, env={"PROFLINT_PLUGIN_PATH": "none:."}).stdout
 
 
+@pytest.mark.needs_build_folder
 def test_the_examples_pass_their_cases(proflint):
     examples = ROOT / "plugins/examples"
     frozen = compile_plugin(proflint, (examples / "long_kernel/long_kernel.c").read_text())
@@ -199,6 +200,7 @@ def test_the_examples_pass_their_cases(proflint):
     assert said.stdout == "5 rules: 11 cases passed, 0 failed.\n"
 
 
+@pytest.mark.needs_build_folder
 @pytest.mark.unsanitized("it installs the ordinary build")
 def test_a_new_plugin_builds_and_runs_against_a_moved_installation(tmp_path):
     install = ["cmake", "--install", ROOT / "build", "--prefix", tmp_path / "first"]

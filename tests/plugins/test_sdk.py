@@ -159,3 +159,35 @@ def test_the_edits_of_a_plugin_are_replayed_and_a_wrong_one_fails_its_rule(profl
 
     report = proflint.check(path, "--select=t/a", *flags(5000), exits=(2,))
     assert "from 0 to 1000" in report["diagnostics"][0]["message"]
+
+
+# The portable wheel has a libstdc++ of its own, which this plugin's is then loaded beside.
+STREAMS = """
+#include <future>
+#include <iostream>
+#include <sstream>
+#include "proflint/plugin.h"
+
+static bool Works() {
+  std::stringstream text;
+  text.imbue(std::locale("C"));
+  text << 1.5 << ' ' << 42;
+  std::cerr << "wrote " << text.str() << std::endl;
+  try {
+    std::async(std::launch::async, [] { return std::stoi("none"); }).get();
+  } catch (const std::invalid_argument&) {
+    return std::use_facet<std::ctype<char>>(text.getloc()).toupper('a') == 'A';
+  }
+  return false;
+}
+
+const proflint_plugin* proflint_plugin_main() {
+  static const proflint_plugin plugin = {sizeof(plugin), PROFLINT_ABI_VERSION, nullptr, 0};
+  return Works() ? &plugin : nullptr;
+}
+"""
+
+
+def test_a_plugin_may_use_streams_threads_and_exceptions(proflint):
+    plugin = compile_plugin(proflint, "-pthread", proflint.write("streams.cc", STREAMS))
+    assert "wrote 1.5 42" in proflint.run("rules", "list", "--plugin", plugin, exits=(0,)).stderr

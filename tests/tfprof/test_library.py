@@ -5,6 +5,7 @@ import pytest
 from support.command import ROOT
 
 
+@pytest.mark.needs_build_folder
 @pytest.mark.unsanitized("it installs the ordinary build")
 @pytest.mark.usefixtures("dense")
 def test_a_program_with_its_own_messages_uses_a_moved_installation(tmp_path):
