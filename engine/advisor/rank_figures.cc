@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "absl/strings/str_replace.h"
 #include "engine/base/text.h"
@@ -19,10 +20,37 @@ const Row& ValuesOf(const Finding& finding) {
   return finding.evidence.empty() ? none : finding.evidence.front();
 }
 
-double MeanOf(RankFindings group, auto number_of) {
-  double sum = 0;
-  for (const Finding* each : group) sum += static_cast<double>(number_of(*each));
-  return sum / static_cast<double>(group.size());
+struct RankSteps {
+  double count = 1, mean_ns = 0;
+};
+using StepsOfRanks = std::map<int64_t, RankSteps>;
+
+StepsOfRanks SteadyStepsOf(const Table& profile) {
+  const Column &rank = profile["rank"], &count = profile["steady_steps"],
+               &mean = profile["steady_step_ns"];
+  StepsOfRanks steps;
+  for (size_t row = 0; row < profile.rows(); ++row) {
+    steps[rank.Int(row)] = {std::max(AsNumber(count.At(row)).value_or(1), 1.0),
+                            AsNumber(mean.At(row)).value_or(0)};
+  }
+  return steps;
+}
+
+RankSteps StepsUnder(const Finding& finding, const StepsOfRanks& steps) {
+  const auto found = finding.ranks.empty() ? steps.end() : steps.find(finding.ranks.front());
+  return found != steps.end() ? found->second : RankSteps();
+}
+
+// As in the bars, every step counts once for a time, and by its length for a share.
+double MeanOf(RankFindings group, const StepsOfRanks& steps, bool is_share, auto number_of) {
+  double sum = 0, weights = 0;
+  for (const Finding* each : group) {
+    const RankSteps own = StepsUnder(*each, steps);
+    const double weight = own.count * (is_share ? std::max(own.mean_ns, 1.0) : 1);
+    sum += weight * static_cast<double>(number_of(*each));
+    weights += weight;
+  }
+  return sum / weights;
 }
 
 int64_t SavingAlone(const Finding& finding) {
@@ -36,7 +64,7 @@ bool SaveAlike(RankFindings group) {
 }
 
 // `values` with means for its times and shares. Nothing if the ranks name different things.
-std::optional<Row> MeanValues(Row values, RankFindings group) {
+std::optional<Row> MeanValues(Row values, RankFindings group, const StepsOfRanks& steps) {
   for (auto& [name, value] : values) {
     const auto of = [&name = name](const Finding& each) {
       const Value* found = FindField(ValuesOf(each), name);
@@ -49,7 +77,8 @@ std::optional<Row> MeanValues(Row values, RankFindings group) {
     const bool is_time = name.ends_with("_ns");
     if (!AsNumber(value) || !(is_time || name.ends_with("share") || name.ends_with("percent")))
       continue;
-    const double mean = MeanOf(group, [&](const Finding& each) { return *AsNumber(of(each)); });
+    const double mean =
+        MeanOf(group, steps, !is_time, [&](const Finding& each) { return *AsNumber(of(each)); });
     value = std::holds_alternative<int64_t>(value) && is_time ? Value(int64_t{std::llround(mean)})
                                                               : Value(mean);
   }
@@ -72,34 +101,33 @@ bool Reword(const Wording& wording, const Rule& rule, const Row& old_values, con
   return !changes.empty();
 }
 
-bool TakeMeans(RankFindings group, Draft& merged) {
-  Finding& finding = merged.finding;
-  const Rule& rule = *merged.rule;
+bool TakeMeans(RankFindings group, const StepsOfRanks& steps, std::optional<int64_t> step_ns,
+               Draft& merged) {
   if (!SaveAlike(group)) return false;
-  const std::optional<Row> means = MeanValues(ValuesOf(finding), group);
+  Draft mean = merged, median = merged;
+  Finding& finding = mean.finding;
+  for (const auto member :
+       {&Finding::saving_ns, &Finding::added_saving_ns, &Finding::saving_alone_ns}) {
+    const auto has = [&](const Finding* each) { return (each->*member).has_value(); };
+    const auto of = [&](const Finding& each) {
+      return (each.*member).value_or(each.saving_ns.value_or(0));
+    };
+    if (std::ranges::any_of(group, has))
+      finding.*member = std::llround(MeanOf(group, steps, false, of));
+  }
+  // Ranks wait for the slowest, so one that loses less must not average an error away.
+  Grade(median, step_ns);
+  Grade(mean, step_ns);
+  if (finding.severity < median.finding.severity) return false;
+
+  const Rule& rule = *merged.rule;
+  const std::optional<Row> means = MeanValues(ValuesOf(finding), group, steps);
   if (!means || !Reword(rule.message, rule, ValuesOf(finding), *means, finding.message))
     return false;
   Reword(rule.fix, rule, ValuesOf(finding), *means, finding.fix);
   if (!finding.evidence.empty()) finding.evidence.front() = *means;
-
-  const auto take = [&](std::optional<int64_t> Finding::* member) {
-    const auto of = [&](const Finding& each) {
-      return (each.*member).value_or(each.saving_ns.value_or(0));
-    };
-    if (finding.*member) finding.*member = std::llround(MeanOf(group, of));
-  };
-  take(&Finding::saving_ns);
-  take(&Finding::added_saving_ns);
-  take(&Finding::saving_alone_ns);
+  merged = std::move(mean);
   return true;
-}
-
-double StepOfRank(const Table& ranks, int rank) {
-  const Column& number = ranks["rank"];
-  for (size_t row = 0; row < ranks.rows(); ++row) {
-    if (number.Int(row) == rank) return static_cast<double>(ranks["steady_step_ns"].Int(row));
-  }
-  return 0;
 }
 
 // The rank's shares are of its own step.
@@ -137,7 +165,8 @@ void SettleFigures(RankFindings group, const Recording& job, Draft& merged) {
   };
   if (everywhere && std::ranges::all_of(group, says_the_same)) return;
 
-  const double own_step_ns = StepOfRank(*ranks, finding.ranks.front());
+  const StepsOfRanks steps = SteadyStepsOf(*ranks);
+  const double own_step_ns = StepsUnder(finding, steps).mean_ns;
   const auto job_step_ns = static_cast<double>(job.step_ns.value_or(0));
   const std::string prefix = RankPrefix(finding.ranks.front(), own_step_ns, job_step_ns);
   const auto has_figure = [](const std::string& text) {
@@ -146,7 +175,7 @@ void SettleFigures(RankFindings group, const Recording& job, Draft& merged) {
   for (Symptom& symptom : finding.symptoms) {
     if (has_figure(symptom.message)) symptom.message.insert(0, prefix);
   }
-  if (everywhere && TakeMeans(group, merged)) return;
+  if (everywhere && TakeMeans(group, steps, job.step_ns, merged)) return;
   if (finding.saving_ns || has_figure(finding.message)) finding.message.insert(0, prefix);
   FitToMeanStep(own_step_ns, job_step_ns, finding);
 }

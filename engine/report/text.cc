@@ -141,7 +141,7 @@ void WriteInFull(Page& page, const Finding& finding, const JobFacts& job, bool w
   };
   labelled("at", Cut(Printable(PlaceText(finding)), kBriefLength), Ink::kDim);
   if (finding.excerpt) WriteExcerpt(page, *finding.excerpt, source_lines, told);
-  labelled("on", RanksText(finding, job.ranks), Ink::kDim);
+  labelled("on", RanksText(finding, job.ranks, with_table), Ink::kDim);
   if (!finding.symptoms.empty()) labelled("also", "explains " + SymptomsText(finding), Ink::kDim);
   labelled("fix", finding.fix, Ink::kGreen);
   page.Gap();

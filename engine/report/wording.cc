@@ -198,11 +198,12 @@ std::vector<std::string> QuotedLines(const Excerpt& excerpt, size_t most) {
   return quoted;
 }
 
-std::string RanksText(const Finding& finding, int job_ranks) {
+std::string RanksText(const Finding& finding, int job_ranks, bool shows_evidence) {
   if (job_ranks <= 1 || finding.ranks.empty()) return "";
   std::string ranks = RankList(finding.ranks, job_ranks);
   // The message may give means, which the evidence never does.
-  if (finding.ranks.size() == 1 || !finding.spans_rank || EvidenceTable(finding, 1).rows.empty())
+  if (!shows_evidence || finding.ranks.size() == 1 || !finding.spans_rank ||
+      EvidenceTable(finding, 1).rows.empty())
     return ranks;
   return fmt::format("{}; the evidence is of rank {}", ranks, *finding.spans_rank);
 }
@@ -227,7 +228,7 @@ std::string FullText(const Report& report, const Finding& finding) {
   };
   add("Saves ", SavingText(finding, JudgedStepNs(report.job)));
   add("At: ", Printable(PlaceText(finding)));
-  add("On: ", RanksText(finding, report.job.ranks));
+  add("On: ", RanksText(finding, report.job.ranks, false));
   add("Against the baseline: ", std::string(NameOf(finding.novelty)));
   add("Fix: ", PlainLines(finding.fix));
   return text;

@@ -39,8 +39,8 @@ std::string SavingText(const Finding& finding, double step_ns);
 std::string PlaceText(const Finding& finding);
 // The marked line and its body or continuation, behind a gutter: "> 42 | for batch in loader:".
 std::vector<std::string> QuotedLines(const Excerpt& excerpt, size_t most);
-// "ranks 0-3, 7".
-std::string RanksText(const Finding& finding, int job_ranks);
+// "ranks 0-3, 7", and whose evidence it is if that is shown.
+std::string RanksText(const Finding& finding, int job_ranks, bool shows_evidence = true);
 // The rules of the findings that it explains.
 std::string SymptomsText(const Finding& finding);
 // "new", "worse" or "known".

@@ -38,6 +38,25 @@ def test_ranks_that_are_alike_give_one_figure(proflint):
         assert "all 4 ranks; the evidence is of rank 2" in text
 
 
+def test_means_weigh_steps_as_the_bars_do(proflint):
+    write_job(proflint, [30, 50], steps_ms=[50, 150], counts=[4, 12])
+    report, finding = checked(proflint)
+    assert report["profile"]["steady_breakdown_ms"]["input"] == finding["saving_ms"] == 45
+    assert "36%" in report["verdict"] and "36%" in finding["message"]
+
+
+def test_a_rank_that_loses_less_does_not_average_an_error_away(proflint):
+    write_job(proflint, [24, 13])
+    finding = checked(proflint)[1]
+    assert finding["severity"] == "error" and finding["message"].startswith("On rank 0: ")
+
+
+def test_evidence_is_mentioned_only_where_it_is_shown(proflint):
+    write_job(proflint, [38, 40])
+    text = proflint.run("check", "run", "--select=input/bound", "--format=github").stdout
+    assert "all 2 ranks" in text and "evidence" not in text
+
+
 def test_ranks_that_differ_are_named(proflint):
     write_job(proflint, [20, 30, 70])
     report, finding = checked(proflint)
