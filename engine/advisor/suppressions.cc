@@ -5,12 +5,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
+#include "engine/advisor/recorded_source.h"
 #include "engine/base/home_paths.h"
 #include "engine/base/text.h"
-#include "engine/io/source_file.h"
 #include "engine/rules/gates.h"
 
 namespace proflint {
@@ -24,17 +25,9 @@ struct Waiver {
   bool used = false;
 };
 
-class Comments {
- public:
-  // Those of the file that a profile calls `recorded`, by line.
-  std::multimap<int, Waiver>& In(const std::string& recorded, bool looks_below) {
-    const auto [known, is_new] = by_recorded_.try_emplace(recorded, nullptr);
-    if (!is_new) return *known->second;
-    SourceFile source = SourceFiles::At(recorded).value_or(SourceFile());
-    if (source.path.empty() && looks_below) {
-      std::vector<SourceFile> below = files_.Below(recorded);
-      if (below.size() == 1) source = std::move(below[0]);
-    }
+struct Comments {
+  // Those of this file, by line.
+  std::multimap<int, Waiver>& In(const SourceFile& source) {
     const auto [file, is_unread] = by_file.try_emplace(source.path);
     static const RE2 comment(R"(#\s*proflint:\s*ignore(?:\[([^\]]*)\])?[\s:-]*([^#]*[^#\s])?)");
     static const RE2 definition(R"(^\s*(?:async\s+)?def\s+(\w+))");
@@ -49,14 +42,10 @@ class Comments {
         file->second.emplace(at + 1, waiver);
       }
     }
-    return *(known->second = &file->second);
+    return file->second;
   }
 
   std::map<std::string, std::multimap<int, Waiver>> by_file;
-
- private:
-  SourceFiles files_;
-  std::map<std::string, std::multimap<int, Waiver>*> by_recorded_;
 };
 
 bool Suppresses(const Suppression& suppression, const Draft& draft) {
@@ -109,14 +98,21 @@ void Suppress(std::vector<Draft>& drafts, const RuleBook& book, const TableSourc
                           .place = WithoutHome(each.rule->Place()),
                           .is_own = each.rule->file == book.config().file});
   }
+  std::vector<Location> places;
+  for (const Draft& each : drafts) {
+    if (each.finding.location) places.push_back(*each.finding.location);
+  }
+  const auto sources = FindSources(places, summaries);
   Comments comments;
   std::erase_if(drafts, [&](const Draft& draft) {
     std::vector<Waiver*> waivers;
     for (size_t at = 0; at < listed.size(); ++at) {
       if (Suppresses(listed[at], draft)) waivers.push_back(&configured[at]);
     }
-    if (const std::optional<Location>& place = draft.finding.location) {
-      for (auto& [line, waiver] : comments.In(place->file, true)) {
+    // A comment in another script of the same name must not pass a gate.
+    const std::optional<Location>& place = draft.finding.location;
+    if (place && sources.contains(place->file) && sources.at(place->file).MayHold(*place)) {
+      for (auto& [line, waiver] : comments.In(sources.at(place->file).file())) {
         // Some profiles name a function and no line.
         const bool is_there = place->line > 0
                                   ? line == place->line
@@ -138,8 +134,16 @@ void Suppress(std::vector<Draft>& drafts, const RuleBook& book, const TableSourc
   // Only the files that ran are searched, since the others belong to other jobs.
   if (const Table* code = summaries.Find("code")) {
     const Column &file = (*code)["file"], &library = (*code)["library"];
+    std::set<std::string> ran;
     for (size_t row = 0; row < code->rows(); ++row) {
-      if (library.Int(row, 1) == 0) comments.In(std::string(file.Text(row)), false);
+      if (library.Int(row, 1) == 0) ran.emplace(file.Text(row));
+    }
+    for (const std::string& recorded : ran) {
+      if (sources.contains(recorded)) {
+        comments.In(sources.at(recorded).file());
+      } else if (const std::optional<SourceFile> source = SourceFiles::At(recorded)) {
+        comments.In(*source);
+      }
     }
   }
   for (const Waiver& waiver : configured) SayIfIdle(waiver, book, advice);

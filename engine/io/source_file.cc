@@ -31,13 +31,20 @@ bool IsFromElsewhere(const fs::path& recorded) {
          recorded.begin()->string().ends_with(':');
 }
 
+// Hidden folders hold settings with passwords, as .jupyter does, and all files lie inside `/`.
+bool IsOfProject(const fs::path& inside, const fs::path& here) {
+  const auto is_hidden = [](const fs::path& part) { return part.native().starts_with('.'); };
+  return !inside.empty() && std::none_of(inside.begin(), inside.end(), is_hidden) &&
+         (here != "/" || !inside.has_parent_path());
+}
+
 std::optional<SourceFile> ReadInside(const fs::path& path, const fs::path& recorded) {
   constexpr off_t kLargestFile = off_t{8} << 20;
   std::error_code error;
   const fs::path here = fs::canonical(".", error), real = fs::canonical(path, error);
   const fs::path inside = real.lexically_relative(here);
   struct stat status{};
-  if (error || inside.empty() || *inside.begin() == ".." || real.extension() != ".py" ||
+  if (error || !IsOfProject(inside, here) || real.extension() != ".py" ||
       stat(real.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > kLargestFile)
     return std::nullopt;
   std::ostringstream bytes;

@@ -17,7 +17,7 @@ struct SourceFile {
 };
 
 // Finds the Python file that a profile calls `recorded`, which may be its path on another machine.
-// A profile can name any file, so none outside the working folder is read.
+// A profile can name any file, so none outside the working folder is read, nor a hidden one.
 class SourceFiles {
  public:
   // The one whose path from the working folder is the longest end of `recorded`.

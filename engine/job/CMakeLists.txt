@@ -1,3 +1,3 @@
 proflint_library(job COLD DEPS
   proflint_advisor proflint_compare proflint_drawing proflint_proto_snapshot proflint_readers
-  PkgConfig::re2 PkgConfig::zstd)
+  PkgConfig::zstd)

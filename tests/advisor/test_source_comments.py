@@ -62,6 +62,27 @@ def test_a_file_from_another_machine_is_found_by_the_longest_end_of_its_path(pro
     advise(proflint, here("/cluster/checkout/job.py"), exits=(1,))
 
 
+def in_step(file):
+    query = f"SELECT '{file}' AS file, 2 AS line, 'step' AS function"
+    return rule("here", query, severity="error")
+
+
+@pytest.mark.parametrize("path", ["job.py", "examples/old/job.py"])
+@pytest.mark.parametrize("recorded", ["job.py", "/cluster/job.py"])
+def test_a_comment_in_another_script_of_that_name_hides_nothing(proflint, recorded, path):
+    proflint.write(path, source(COMMENT).replace("step", "other"))
+    advise(proflint, in_step(recorded), exits=(1,))
+
+
+def test_the_comment_counts_in_the_file_that_is_quoted(proflint):
+    for path in ("job.py", "text/job.py"):
+        proflint.write(path, "def other():\n    pass\n")
+    proflint.write("vision/job.py", source(COMMENT))
+    advise(proflint, in_step("job.py"), exits=(0,))
+    proflint.write("audio/job.py", source(""))
+    advise(proflint, in_step("job.py"), exits=(1,))
+
+
 def test_no_file_outside_the_working_folder_is_read(proflint):
     outside = proflint.write("outside.py", source(COMMENT))
     proflint.folder /= "work"

@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 from support.rules import busy_trace, rule
@@ -120,17 +121,22 @@ def test_a_name_alone_does_not_make_a_file_the_recorded_one(proflint, check):
 
 
 def test_a_function_that_moved_is_shown_where_it_is_now(proflint, check):
-    save(proflint, "job.py", "\n" * 30 + JOB)
+    save(proflint, "job.py", "\n" * 30 + JOB, age=-60)
     lines = excerpt(check(line=8))
     assert lines[:2] == ["job.py:35 in measure", "> 35 | def measure(batch):"]
     assert "job.py has changed since the recording; this is where" in " ".join(lines)
 
 
 def test_no_line_of_the_top_level_is_shown_once_functions_have_moved(proflint, check):
-    save(proflint, "job.py", "import os\n" * 30 + JOB)
+    save(proflint, "job.py", "import os\n" * 30 + JOB, age=-60)
     assert excerpt(check(line=2, function="<module>"))[1:] == [
         "job.py has changed since the recording."
     ]
+
+
+def test_a_file_that_differs_and_is_older_than_the_recording_is_not_quoted(proflint, check):
+    save(proflint, "job.py", "\n" * 8 + JOB)
+    assert excerpt(check())[1:] == ["job.py has changed since the recording, or is another file."]
 
 
 def test_a_newer_file_is_not_said_to_have_changed(proflint, check):
@@ -152,14 +158,23 @@ def test_only_source_inside_the_working_folder_is_quoted(proflint, check):
     outside = proflint.write("outside/secret.py", "canary = 1\n")
     proflint.folder /= "work"
     proflint.write(".env", "canary=1\n")
+    proflint.write(".jupyter/config.py", "canary = 1\n")
     proflint.write("binary.py", b"canary = 1\n\0\0")
     proflint.write("huge.py", "canary = 1\n" * 1_000_000)
     for link, target in {"link.py": outside, "env.py": ".env", "folder": outside.parent}.items():
         (proflint.folder / link).symlink_to(target)
     os.mkfifo(proflint.folder / "pipe.py")
     names = [".env", "binary.py", "huge.py", "link.py", "env.py", "pipe.py", "secret.py"]
-    for file in [*names, outside, "../outside/secret.py", "folder/secret.py"]:
+    for file in [*names, outside, "../outside/secret.py", "folder/secret.py", ".jupyter/config.py"]:
         assert "canary" not in check(file, line=1, function="", frames=[])
+
+
+def test_the_root_folder_does_not_put_every_file_inside(proflint, check):
+    secret = proflint.write("settings.py", "canary = 1\n")
+    assert "canary" in check(secret, line=1, function="", frames=[])
+    folder, proflint.folder = proflint.folder, Path("/")
+    text = proflint.run("check", folder / "t.json", "--rules", folder / "r.yaml", "--select=t")
+    assert "t/here" in text.stdout and "canary" not in text.stdout
 
 
 def test_a_snapshot_holds_no_source_and_gets_it_when_checked(proflint, check):

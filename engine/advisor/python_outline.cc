@@ -1,4 +1,4 @@
-#include "engine/job/python_outline.h"
+#include "engine/advisor/python_outline.h"
 
 #include <re2/re2.h>
 
