@@ -61,9 +61,10 @@ Intervals TimeOf(const Events& events, auto holds) {
 // For each device, when it ran work of a kind for which `counts` is true.
 std::vector<Intervals> TimeByDevice(const Profile& profile, bool (*counts)(Kind));
 
-// A sum that stays NULL until something known is added.
+// A sum that stays NULL until something known is added, and stops at the largest integer.
 inline void AddKnown(int64_t& total, int64_t value) {
-  if (value != kNullInt) total = total == kNullInt ? value : total + value;
+  if (value == kNullInt) return;
+  if (__builtin_add_overflow(total == kNullInt ? 0 : total, value, &total)) total = INT64_MAX;
 }
 
 }  // namespace proflint

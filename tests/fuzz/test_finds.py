@@ -103,3 +103,12 @@ def test_a_case_cannot_point_a_checker_at_a_row_that_is_not_there(proflint, tabl
     }
     path = proflint.write("a.yaml", json.dumps({"rules": [own]}))
     assert mistake in proflint.error("rules", "test", path)
+
+
+def test_a_sum_of_absurd_sizes_does_not_wrap(proflint):
+    def gathers(trace: Trace, at: int) -> None:
+        inputs = {"Input Dims": [[1 << 60]], "Input type": ["float"]}
+        trace.kernel("ncclDevKernel_AllGather", at + 10, 100, launch=at + 1, args=inputs)
+
+    path = proflint.write("trace.json", steps(gathers))
+    assert proflint.value("SELECT kernel_bytes FROM recording", path) == (1 << 63) - 1
