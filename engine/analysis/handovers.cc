@@ -58,9 +58,9 @@ std::vector<TrackId> LeadersOfStreams(const Profile& profile, std::vector<HostTh
   return leaders;
 }
 
-EventId InnermostAround(const Events& events, TrackId track, Interval time) {
+EventId InnermostAround(const Events& events, TrackId track, Interval time, EventId& near) {
   constexpr int kDeepest = 256;
-  EventId id = LastStarted(events, track, Kind::kOp, time.start_ns);
+  EventId id = near = LastStarted(events, track, Kind::kOp, time.start_ns, near);
   for (int depth = 0; id != kNone && depth < kDeepest; ++depth, id = events.parent[id]) {
     if (events.end_ns(id) >= time.end_ns) return id;
   }
@@ -72,12 +72,13 @@ bool TakesTurns(const Events& events, TrackId thread, TrackId other) {
   constexpr int64_t kLaunchesForEachClash = 20;
   const auto [first, end] = std::ranges::equal_range(events.track, thread);
   int64_t launches = 0, clashes = 0;
+  EventId near = kNone;
   for (auto id = static_cast<EventId>(first - events.track.begin());
        id < end - events.track.begin(); ++id) {
     if (events.role[id] != Role::kLaunch && events.role[id] != Role::kGraphLaunch) continue;
     ++launches;
-    const EventId last = LastStarted(events, other, Kind::kOp, events.end_ns(id));
-    const EventId around = InnermostAround(events, other, events.time(id));
+    const EventId last = LastStarted(events, other, Kind::kOp, events.end_ns(id), near);
+    const EventId around = InnermostAround(events, other, events.time(id), near);
     for (const EventId call : {last, around}) {
       if (call == kNone || events.kind[call] == Kind::kAnnotation) continue;
       if (events.end_ns(call) <= events.start_ns[id]) continue;
@@ -116,6 +117,7 @@ EventId EndOfSubtree(const Events& events, EventId root) {
 Handovers::Handovers(const Profile& profile) {
   const Events& events = profile.events;
   const std::vector<HostThread> threads = FindHelpers(profile);
+  EventId near = kNone;
   for (EventId id = 0; id < events.size(); ++id) {
     const Kind kind = events.kind[id];
     if (events.parent[id] != kNone || kind == Kind::kPython || kind == Kind::kOverhead) continue;
@@ -126,7 +128,7 @@ Handovers::Handovers(const Profile& profile) {
     all_.push_back({id, EndOfSubtree(events, id),
                     events.launcher[id] != kNone
                         ? events.launcher[id]
-                        : InnermostAround(events, helps, events.time(id))});
+                        : InnermostAround(events, helps, events.time(id), near)});
   }
   for (uint32_t at = 0; at < all_.size(); ++at) {
     first_of_block_.resize((all_[at].end - 1) / kEventsInBlock + 1, at);

@@ -5,6 +5,7 @@
 
 #include "engine/analysis/step_signs.h"
 #include "engine/base/merge_runs.h"
+#include "engine/base/search.h"
 
 namespace proflint {
 namespace {
@@ -133,9 +134,13 @@ MainWork::MainWork(const Profile& profile, const Intervals& compiling) : profile
     start_ns_.push_back(events.start_ns[IssuerOf(events, id)]);
     done_ns_.push_back(events.end_ns(id));
   }
+  auto later = start_ns_.begin();
   for (EventId id = 0; id < events.size(); ++id) {
     if (events.launcher[id] == kNone) continue;
-    const size_t issued = Before(events.start_ns[events.launcher[id]] + 1);
+    const int64_t launch_ns = events.start_ns[events.launcher[id]];
+    later = PartitionPointNear(start_ns_.begin(), start_ns_.end(), later,
+                               [&](int64_t start_ns) { return start_ns <= launch_ns; });
+    const ptrdiff_t issued = later - start_ns_.begin();
     if (issued > 0) done_ns_[issued - 1] = std::max(done_ns_[issued - 1], events.end_ns(id));
   }
   for (size_t at = 1; at < size(); ++at) done_ns_[at] = std::max(done_ns_[at], done_ns_[at - 1]);

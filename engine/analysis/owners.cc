@@ -52,10 +52,14 @@ std::vector<EventId> FindOwners(const Events& events, const Handovers& handovers
     NestInOtherLane(events, {first, python}, {python, end}, owners);
     NestInOtherLane(events, {python, end}, {first, python}, owners);
   }
+  const bool has_python = std::ranges::find(events.kind, Kind::kPython) != events.kind.end();
+  EventId call = kNone;
   for (const Handover& handover : handovers.all()) {
     if (handover.caller == kNone) continue;
-    const EventId call = LastStarted(events, events.track[handover.caller], Kind::kPython,
-                                     events.start_ns[handover.first]);
+    if (has_python) {
+      call = LastStarted(events, events.track[handover.caller], Kind::kPython,
+                         events.start_ns[handover.first], call);
+    }
     owners[handover.first] = Nearer(events, handover.first, handover.caller, call);
   }
   for (EventId id = 0; id < events.size(); ++id) {

@@ -12,6 +12,7 @@
 #include "engine/analysis/repair.h"
 #include "engine/base/merge_runs.h"
 #include "engine/base/parallel.h"
+#include "engine/base/search.h"
 
 namespace proflint {
 namespace {
@@ -299,14 +300,15 @@ void FinishTimeline(Profile& profile, Times times, int threads) {
   AttributeToCode(profile);
 }
 
-EventId LastStarted(const Events& events, TrackId track, Kind kind, int64_t time_ns) {
+EventId LastStarted(const Events& events, TrackId track, Kind kind, int64_t time_ns, EventId near) {
   const size_t lane = LaneOf(track, kind);
   // Each start is visited by reference, so its address gives its row.
   const auto by_then = [&](const int64_t& start_ns) {
     const auto id = static_cast<EventId>(&start_ns - events.start_ns.data());
     return std::pair(LaneOf(events, id), start_ns) <= std::pair(lane, time_ns);
   };
-  const auto after = std::partition_point(events.start_ns.begin(), events.start_ns.end(), by_then);
+  const auto after = PartitionPointNear(events.start_ns.begin(), events.start_ns.end(),
+                                        events.start_ns.begin() + std::max(near, 0), by_then);
   const EventId last = static_cast<EventId>(after - events.start_ns.begin()) - 1;
   return last != kNone && LaneOf(events, last) == lane ? last : kNone;
 }

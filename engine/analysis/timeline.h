@@ -20,7 +20,9 @@ void FinishTimeline(Profile& profile, Times times = Times::kRecorded, int thread
 void OrderTimeline(Profile& profile, int threads = 1);
 
 // Of the events of a finished track that nest with those of `kind`, the last to start by `time_ns`;
-// or kNone. Whatever ran at that time is this event or one of its ancestors.
-EventId LastStarted(const Events& events, TrackId track, Kind kind, int64_t time_ns);
+// or kNone. Whatever ran at that time is this event or one of its ancestors. A guess in `near` only
+// makes it faster.
+EventId LastStarted(const Events& events, TrackId track, Kind kind, int64_t time_ns,
+                    EventId near = kNone);
 
 }  // namespace proflint

@@ -5,10 +5,11 @@
 namespace proflint {
 
 EventId Events::Add(const Event& event) {
-  // Pages that are never touched cost nothing, so a profile that is not small skips six doublings.
-  constexpr EventId kSmall = 1 << 14, kLarge = 1 << 20;
-  if (size() == kSmall) {
-    const auto reserve = [](auto&... columns) { (columns.reserve(kLarge), ...); };
+  // Pages that are never touched cost nothing, while each move of a column touches all of it again.
+  constexpr size_t kSmall = 1 << 14, kLarge = 1 << 20;
+  if (const size_t rows = start_ns.size(); rows >= kSmall && rows == start_ns.capacity()) {
+    const size_t room = std::max(4 * rows, kLarge);
+    const auto reserve = [room](auto&... columns) { (columns.reserve(room), ...); };
     reserve(start_ns, dur_ns, correlation, name, kind, role, track, details, launcher, sequence,
             scope, frame);
   }

@@ -51,7 +51,9 @@ inline std::optional<int32_t> ParseInt32(std::string_view text) {
 
 struct StringViewHash {
   using is_transparent = void;
-  size_t operator()(std::string_view text) const { return absl::Hash<std::string_view>()(text); }
+  size_t operator()(std::string_view text) const {
+    return absl::Hash<absl::string_view>()({text.data(), text.size()});
+  }
 };
 
 // Owns its keys, and is searched without copying one.

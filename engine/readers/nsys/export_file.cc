@@ -31,10 +31,10 @@ absl::Status Failure(sqlite3* database) {
                   sqlite3_errstr(sqlite3_errcode(database))));
 }
 
-// Some rows of a statement, few enough to stay in the cache.
+// Some rows of a statement: enough to be worth a thread, and few enough to stay in the cache.
 struct Batch {
   void Read(sqlite3_stmt* statement) {
-    constexpr size_t kMostCells = 1 << 15, kMostTextBytes = 1 << 19;
+    constexpr size_t kMostCells = 1 << 17, kMostTextBytes = 1 << 19;
     cells.clear();
     texts.clear();
     const int columns = sqlite3_column_count(statement);
