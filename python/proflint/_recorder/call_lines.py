@@ -27,7 +27,10 @@ def call_lines(profile: Any, trace: Path) -> dict[int, int]:
             event = waiting.pop()
             if event.start_time_ns < first_end_ns:
                 waiting += reversed(event.children[:MOST_CALLS])
-            elif caller := getattr(event.extra_fields, "caller", None):
+                continue
+            caller = getattr(event.extra_fields, "caller", None)
+            # The recorder's frames are dropped, so their lines would pass for the job's.
+            if caller and "proflint/_recorder/" not in caller.file_name:
                 lines[event.start_time_ns - base_ns] = caller.line_number
     return lines
 
