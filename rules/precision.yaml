@@ -19,7 +19,7 @@ rules:
     params:
       share: {value: 20%, doc: Least part of the step in float32 or TF32 matmuls and convolutions.}
       narrow: {value: 10%, doc: "With this much of compute in bf16, fp16, fp8 or int8, precision is already mixed."}
-      removed: {value: 88%, doc: "The most of a float32 matmul's time that mixed precision is assumed to remove; less where the device's 16-bit peak is nearer its float32 one."}
+      removed: {value: 88%, doc: "The most of a float32 matmul's time that mixed precision is assumed to remove; less where the device's bf16 or fp16 peak is nearer its float32 one."}
       removed_from_tf32: {value: 50%, doc: "The part that it removes from a matmul in TF32, or on a TPU."}
       removed_from_activations: {value: 40%, doc: "The part that it removes from the norms, activations and pooling of a convolutional network."}
       least_call: *least_call

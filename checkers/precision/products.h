@@ -15,7 +15,7 @@ EventSet Products(const Run& run, auto test) {
 
 // The part of their time that matrix units remove from products that ran without, at most `most`.
 // `rate` is that of the units in the new type, as a part of their 16-bit one. Products gain less
-// than the peak rates do: the curve is fitted to the pairs of docs/performance.md.
+// than the peak rates do: the curve is fitted to the pairs of docs/accuracy.md.
 inline double RemovedByMatrixUnits(const Run& run, double most, double rate = 1) {
   constexpr double kWithEqualPeaks = 0.85, kExponent = -0.7;
   const BusiestDevice device(run);

@@ -5,7 +5,7 @@
 
 #include "engine/model/report.h"
 
-// What two programs' turns on one machine show. docs/against.md gives the method.
+// What two programs' turns on one machine show. docs/gate.md gives the method.
 namespace proflint {
 
 // Fewer give no interval.

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-// Where a noisy series moves. docs/history.md gives the method.
+// Where a noisy series moves. docs/gate.md gives the method.
 namespace proflint {
 
 struct Move {

@@ -18,7 +18,7 @@ struct Arena {
   auto operator<=>(const Arena&) const = default;
 };
 
-// A model of PyTorch's caching allocator, by the rules in docs/formats/torch-memory.md. It can
+// A model of PyTorch's caching allocator, by the rules in docs/memory.md. It can
 // follow a recording, which says where each segment and block went, or decide for itself.
 class CachingAllocator {
  public:

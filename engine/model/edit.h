@@ -6,7 +6,7 @@
 
 namespace proflint {
 
-// A change to a run, as a fix would make it. docs/savings.md says what each action does.
+// A change to a run, as a fix would make it. docs/analysis.md says what each action does.
 struct Edit {
   enum class Action : uint8_t { kScale, kRemove, kDropWait, kOverlap };
 

@@ -32,7 +32,7 @@ inline constexpr size_t kNameFieldCount = static_cast<size_t>(NameField::kServer
 // The values that a field takes. The first is `none`; enumerators keep their numbers.
 std::span<const std::string> ChoicesOf(NameField field);
 
-// One item under `names`, as docs/names.md describes it.
+// One item under `names`, as docs/configuration.md describes it.
 struct NameEntry {
   std::vector<std::string> match, contains, function, stem;  // Any one of these must fit.
   std::vector<std::string> only, unless;

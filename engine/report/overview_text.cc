@@ -72,7 +72,7 @@ void PrintUse(const pb::OverviewPageAnalysis& analysis, Page& out) {
   add("device idle", analysis.device_idle_time_percent());
   add("host in no operator", analysis.host_idle_time_percent());
   add("operator calls on the device", analysis.device_tf_op_percent());
-  add("device compute in 16 bits or fewer", analysis.device_compute_16bit_percent());
+  add("device compute in bf16, fp16 or lower", analysis.device_compute_16bit_percent());
   add("device compute in 32 bits or unknown", analysis.device_compute_32bit_percent());
   add("eager, of host operator time", analysis.host_op_time_eager_percent());
   add("eager, of kernel time", analysis.device_op_time_eager_percent());

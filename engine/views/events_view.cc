@@ -56,7 +56,7 @@ Table BuildEventsView(const Views& views) {
              "`sync`, `backward`, `optimizer`, `checkpoint` or `host_to_device`."},
             Column::Enums(events.role.data(), RoleNames()));
   table.AddLazy({"purpose", kText,
-                 "[What it is a part of](activities.md): `loading`, `forward`, `backward`, "
+                 "[What it is a part of](analysis.md#purpose): `loading`, `forward`, `backward`, "
                  "`optimizer`, `logging`, "
                  "`saving`, `sampling`, `compiling`, `loss`, `metrics`, `evaluation` or `setup`. "
                  "Launched work has its launcher's."},
@@ -87,19 +87,20 @@ Table BuildEventsView(const Views& views) {
        "else what launched it or what its thread works for."},
       [&views, &events] { return Column::OwnedIds(FindOwners(events, views.handovers())); });
   table.AddLazy({"exposed_ns", kInt,
-                 "The part of its length that [no device work hides](savings.md#exposed-time)."},
+                 "The part of its length that [no device work hides](analysis.md#exposed-time)."},
                 [&profile] { return Column::OwnedInts(ExposedLengths(profile)); });
   table.AddLazy({"critical_ns", kInt,
                  "The part of `self_ns` that lies on [the critical "
-                 "path](savings.md#the-critical-path) of a step."},
+                 "path](analysis.md#the-critical-path) of a step."},
                 [&views] { return Column::OwnedInts(CriticalLengthsOf(views)); });
   AddUserCodeColumns(profile, table);
   AddDetailColumns(profile, events.details, table);
-  table.AddLazy({"tags", kText, "The [tags](names.md) of its name, with spaces between."},
-                [&profile] { return TagsColumn(profile, profile.events.name); });
   table.AddLazy(
-      {"short_name", kText, "A kernel's [readable name](names.md#short-names); otherwise `name`."},
-      [&profile] { return ShortNames(profile); });
+      {"tags", kText, "The [tags](configuration.md#tags) of its name, with spaces between."},
+      [&profile] { return TagsColumn(profile, profile.events.name); });
+  table.AddLazy({"short_name", kText,
+                 "A kernel's [readable name](configuration.md#short-names); otherwise `name`."},
+                [&profile] { return ShortNames(profile); });
   return table;
 }
 

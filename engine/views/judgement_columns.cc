@@ -26,21 +26,21 @@ Table WithJudgements(const Views& views, Table profile) {
     });
   };
   add({"workload", kText,
-       "[The kind of job](activities.md#workload): `training`, `inference`, `generation` or "
+       "[The kind of job](analysis.md#workload): `training`, `inference`, `generation` or "
        "`serving`."},
       [&views] { return NameOf(views.activities().workload); });
   add({"trainer", kText,
-       "[The library that runs the loop](activities.md#trainer): `lightning`, `transformers`, "
+       "[The library that runs the loop](analysis.md#trainer): `lightning`, `transformers`, "
        "`keras` or `generate`."},
       [&views] { return FindTrainer(views.profile(), views.activities().workload); });
   add({"bottleneck", kText,
-       "[What bounds its steady steps](activities.md#bottleneck): `compute`, `input`, "
+       "[What bounds its steady steps](analysis.md#bottleneck): `compute`, `input`, "
        "`communication`, `copy`, `output`, `compile`, `launch`, `host` or `other`."},
       [&views, untraced = profile.rows() > 0 && profile["device_time_unknown"].Int(0) == 1] {
         return untraced ? "" : NameOf(JudgeSteps(*views.Find("steps")).bottleneck);
       });
   add({"op_overhead_ns", kInt,
-       "[What the profiler costs](savings.md#the-profilers-own-cost) for each operator or range."},
+       "[What the profiler costs](analysis.md#the-profilers-own-cost) for each operator or range."},
       [&views] { return CostOfRecordingOperator(views.profile()); });
   add({"python_overhead_ns", kInt, "What it costs for each Python call."},
       [&views] { return CostOfRecordingPythonCall(views.profile()); });

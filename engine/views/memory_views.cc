@@ -51,7 +51,8 @@ void AddSiteColumns(const Views& views, Table& table) {
       [](const Allocations&, const AllocationSite& site) { return NameOf(site.purpose); });
   add({"op", kText, "The operator that asked, or else the library's function."},
       text(&AllocationSite::op));
-  add({"tags", kText, "The [tags](names.md) of the operator and of all frames of the stack."},
+  add({"tags", kText,
+       "The [tags](configuration.md#tags) of the operator and of all frames of the stack."},
       text(&AllocationSite::tags));
   add({"user_file", kText, "File of the innermost frame of your own code."},
       text(&AllocationSite::file));

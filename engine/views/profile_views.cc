@@ -125,7 +125,7 @@ Table BuildDevicesView(const Views& views) {
       {"compute_minor", kInt, "Compute capability, after the point."},
       {"multiprocessors", kInt, "Streaming multiprocessors or compute units."},
       {"memory_bytes", kInt, "Capacity."},
-      {"peak_flops", kReal, "Peak float ops a second, where the profile states it."},
+      {"peak_flops", kReal, "Peak FLOP/s, where the profile states it."},
       {"peak_bytes_per_second", kReal, "Peak memory bandwidth, where the profile states it."},
       {"events", kInt, "Its kernels, copies and fills; 0 if it was not used."},
       {"busy_ns", kInt, "Time in steady steps during which it did any work."},
@@ -134,7 +134,7 @@ Table BuildDevicesView(const Views& views) {
        "The types that its Tensor Cores or other matrix units multiply, with spaces between: of "
        "`tf32`, `float16`, `bfloat16`, `float8` and `int8`. `none` if it has no such units."},
       {"matrix_speedup", kReal,
-       "Its peak rate in 16-bit floats over that in plain float32, by the vendor's figures."},
+       "Its peak rate in bf16 or fp16 over that in plain float32, by the vendor's figures."},
   });
   const std::vector<Architecture> architectures = ArchitecturesOf(profile);
   const Intervals steady = SteadyWindows(views.steps());

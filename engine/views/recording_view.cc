@@ -102,7 +102,7 @@ Table BuildRecordingView(const Views& views) {
       {"eager_device_ns", kInt, "Time of their kernels."},
       {"callback_ns", kInt, "Time for which a compiled program waited for the host to compute."},
       {"kernel_bytes", kInt, "Bytes that kernels read and wrote, where the profile gives them."},
-      {"ideal_compute_ns", kInt, "Time that their known float ops take at the device's peak."},
+      {"ideal_compute_ns", kInt, "Time that their known FLOPs take at the device's peak."},
       {"ideal_memory_ns", kInt, "Time that their known bytes take at its peak bandwidth."},
   });
   const Profile& profile = views.profile();

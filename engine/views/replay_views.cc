@@ -78,7 +78,7 @@ Table BuildReplayView(const Views& views) {
       {"steps", kInt, "How many steady steps are replayed to price findings."},
       {"error_share", kReal,
        "How far off those are when [no unexplained gap is "
-       "kept](savings.md#when-the-replay-is-not-trusted)."},
+       "kept](analysis.md#when-the-replay-is-not-trusted)."},
       {"doubt", kText, "Why the replay is not trusted; NULL if it is."},
       {"step_ns", kInt, "The steady step, replayed as it is."},
       {"half_collectives_step_ns", kInt, "That if collectives on a device took half as long."},

@@ -87,7 +87,7 @@ std::span<const ViewDefinition> ViewDefinitions() {
        "pytorch, xspace, nsys, tfprof", BuildCollectivesView, kSummary},
       {"arithmetic", "Kernel time by operator type, precision and use of Tensor Cores.",
        "pytorch, xspace, nsys, tfprof, onnxruntime", BuildArithmeticView, kSummary},
-      {"roofline", "Operators with known float ops, by shape, against the device's peak rates.",
+      {"roofline", "Operators with known FLOPs, by shape, against the device's peak rates.",
        "pytorch, xspace, tfprof, onnxruntime", BuildRooflineView},
       {"efficiency", "Throughput and MFU of the steady steps: one row for each rank.",
        "pytorch, xspace, nsys, onnxruntime", BuildEfficiencyView, kSummary},

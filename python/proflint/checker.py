@@ -1,4 +1,4 @@
-"""Checkers in Python, which `proflint --plugin FILE.py` loads. See docs/python-checkers.md."""
+"""Checkers in Python, which `proflint --plugin FILE.py` loads. See docs/writing-plugins.md."""
 
 from __future__ import annotations
 

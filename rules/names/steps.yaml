@@ -1,4 +1,4 @@
-# What tells where steps begin, and what kind each is. See docs/steps.md.
+# What tells where steps begin, and what kind each is. See docs/analysis.md.
 names:
   # A range around the steps that only prepare for those that count.
   - {kind: annotation, stem: "*warmup*", unless: ["*after*", "*post*", "*no_warm*"], tags: warm_up}

@@ -68,7 +68,7 @@ def test_a_repository_changes_a_few_values_of_a_pack(proflint, trace):
 
 def test_the_manuals_pack_fails_a_build_and_runs_only_when_named(proflint, trace, site):
     page = (ROOT / "docs/configuration.md").read_text().partition("## Sharing")[2]
-    checkers = (ROOT / "docs/python-checkers.md").read_text()
+    checkers = (ROOT / "docs/writing-plugins.md").read_text()
     proflint.write(f"{site}/proflint.yaml", blocks(page, "yaml")[0])
     proflint.write(f"{site}/rules.yaml", blocks(checkers, "yaml")[0].replace("::sort", "::mm"))
     proflint.write(f"{site}/checker.py", blocks(checkers, "python")[0])

@@ -1,12 +1,15 @@
-"""The manual's commands run, and its links lead somewhere."""
+"""The manual's commands run, its output is real, and its links lead somewhere."""
 
 import gzip
 import os
 import re
+import shlex
 import shutil
 import subprocess
+import sys
 
 import pytest
+from support import stand_in_job
 from support import tensorflow as tf
 from support.command import ROOT
 from support.jobs import cpu_job
@@ -19,11 +22,38 @@ PROFILES = (
     *("benchmark.log", "profile.pb"),
 )
 
+# A block that holds one of these is not run here. Every other block is.
+RUN_ELSEWHERE = {
+    "| jq ": "tests/docs/test_scripting.py",
+    "proflint watch": "tests/tools/test_watch.py",
+    "proflint-ray": "tests/python/test_ray.py",
+    "cmake -B": "tests/plugins/test_plugins.py",
+    "c++ -std": "tests/plugins/test_sdk.py",
+    "pip install": "tests/packaging",
+    "tar -xf": "tests/packaging",
+}
+NOT_OURS_OR_TOO_LONG = ("nsys profile", "benchmark_model", "tools/dev ")
+
+STAND_INS = {
+    "bin/python": f'exec {shlex.quote(sys.executable)} "$1"',
+    "bin/accelerate": 'exec python "$2"',
+    "bin/srun": 'for task in 0 1; do SLURM_PROCID=$task "$@"; done',
+    "train.sh": "exec python train.py",
+}
+START = """
+proflint() { command proflint "$@" || [ $? = 1 ]; }  # Findings are fine.
+mkdir .work; mv * .work; cd .work; PATH=$PWD/bin:$PATH
+git init -qb main; git add .; git -c user.name=a -c user.email=a@b commit -qm a
+git remote add origin .
+"""
+
 
 def commands_of(page):
-    """The blocks in which every command is ours and comes to an end."""
-    ours = re.compile(r"(?:(?:proflint (?!watch|run)| ).*\n)+")
-    return "".join(filter(ours.fullmatch, blocks(page.read_text(), "sh")))
+    if page.name == "tutorial.md":  # It needs PyTorch: see tests/python/test_manual_examples.py.
+        return ""
+    others = (*RUN_ELSEWHERE, *NOT_OURS_OR_TOO_LONG)
+    ours = [each for each in blocks(page.read_text(), "sh") if not any(x in each for x in others)]
+    return "".join(f"(\n{block})\n" for block in ours)
 
 
 def name_of(page):
@@ -35,8 +65,8 @@ def newcomers_files(proflint):
     shutil.copytree(ROOT / "examples", proflint.folder / "examples", copy_function=shutil.copy)
     for name in PROFILES:
         proflint.write(name, cpu_job())
-    for name in ("main.json.gz", "pr.json.gz"):
-        proflint.write(name, gzip.compress(cpu_job().to_bytes()))
+    proflint.write("main.json.gz", gzip.compress(cpu_job().to_bytes()))
+    proflint.write("pr.json.gz", gzip.compress(cpu_job(1, grown={"aten::sort": 2.6}).to_bytes()))
     for rank in range(2):
         proflint.write(f"traces/rank{rank}.json", cpu_job(rank=rank))
     proflint.run("tfprof", "op", *tf.write_dense(proflint), "--write_profile=profile_100")
@@ -45,27 +75,50 @@ def newcomers_files(proflint):
     proflint.write("graph.pbtxt", tf.DENSE)
     proflint.write("run/graph.pb", tf.DENSE)
     proflint.write("run/step_0.pb", tf.DENSE_STEPS[0])
+    stand_in_job.install(proflint)
+    proflint.write("train.py", stand_in_job.JOB)
+    for name, script in STAND_INS.items():
+        proflint.write(name, f"#!/bin/sh -e\n{script}\n").chmod(0o755)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands_of(page)], ids=name_of)
 def test_commands_do_their_job(proflint, newcomers_files, page):
-    findings_are_fine = 'proflint() { "$BINARY" "$@" || [ $? = 1 ]; }\n'
+    path = f"{proflint.binary.parent}:{os.environ['PATH']}"
     done = subprocess.run(
-        ["bash", "-ec", findings_are_fine + commands_of(page)],
+        ["bash", "-ec", START + commands_of(page)],
         cwd=proflint.folder,
-        env=os.environ | {"BINARY": str(proflint.binary)},
+        env=os.environ | {"PATH": path, "PROFLINT_PYTHON": sys.executable},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         check=False,
     )
     assert done.returncode == 0, done.stderr.decode()
-    assert done.stdout
 
 
-def test_the_readme_shows_the_real_report(proflint, newcomers_files):
-    [shown] = blocks((ROOT / "README.md").read_text(), "text")
-    command, report = shown.split("\n", 1)
-    assert proflint.run(*command.split()[2:]).stdout.startswith(report)
+def test_the_tests_that_run_the_other_commands_exist():
+    assert all((ROOT / path).exists() for path in RUN_ELSEWHERE.values())
+
+
+def sessions_of(page):
+    """A line `...` stands for lines that the page leaves out."""
+    return [each for each in blocks(page.read_text(), "console") if "$ proflint run" not in each]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if sessions_of(page)], ids=name_of)
+def test_the_output_shown_is_real(proflint, newcomers_files, page):
+    time = "--time=2025-03-01T10:00:00Z"
+    proflint.run("keep", "main.json.gz", "--baseline=perf", "--commit=3f2a9c1", time)
+    for session in sessions_of(page):
+        command, shown = session.split("\n", 1)
+        said = proflint.run(*shlex.split(command)[2:]).stdout
+        pattern = "(?:.*\n)*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", shown)))
+        assert re.match(pattern, said), said
+
+
+def test_queries_run(proflint):
+    for page in PAGES:
+        for query in blocks(page.read_text(), "sql"):
+            proflint.query(query, ROOT / "examples/slow_loader.pt.trace.json.gz")
 
 
 def prose_of(page):
@@ -77,10 +130,32 @@ def anchors_of(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=name_of)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=name_of)
 def test_links_lead_to_files_and_headings(page):
     for link in re.findall(r"\]\((?!https?:)([^) ]+)\)", prose_of(page)):
         file, _, anchor = link.partition("#")
         target = page.parent / file if file else page
         assert target.exists(), link
         assert not anchor or anchor in anchors_of(target), link
+
+
+def test_the_pages_that_sources_cite_exist():
+    folders = ("checkers", "engine", "examples", "include", "packaging", "plugins", "proto")
+    folders += ("python", "rules", "tests", "tools")
+    cited = subprocess.run(
+        ["grep", "-rIohE", r"\bdocs/[a-z/-]+\.md(#[a-z-]+)?", "action.yml", *folders],
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    for link in set(cited.stdout.split()):
+        file, _, anchor = link.partition("#")
+        assert (ROOT / file).exists(), link
+        assert not anchor or anchor in anchors_of(ROOT / file), link
+
+
+def test_the_readme_lists_every_page():
+    readme, *pages = PAGES
+    listed = readme.read_text().partition("## Manual")[2]
+    assert [page for page in pages if f"({name_of(page)})" not in listed] == []

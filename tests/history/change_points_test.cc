@@ -1,4 +1,4 @@
-// Seeded series of known course. docs/history.md gives the rates that this prints.
+// Seeded series of known course. docs/accuracy.md gives the rates that this prints.
 
 #include "engine/history/change_points.h"
 

@@ -9,7 +9,7 @@ from support.command import ROOT
 from support.manual import blocks
 from support.rules import busy_trace, configure, outline, pack, rule, write_ranks
 
-PAGE = (ROOT / "docs/python-checkers.md").read_text()
+PAGE = (ROOT / "docs/writing-plugins.md").read_text()
 
 
 @pytest.fixture(autouse=True)

@@ -1,11 +1,15 @@
 """The manual's Python examples, in real frameworks, around a job that loads slowly."""
 
+import importlib.util
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from support.command import ROOT
 from support.frameworks import run_program
-from support.manual import python_under
+from support.manual import blocks, python_under
 
 TORCH = """
 import time, torch
@@ -93,7 +97,7 @@ def test_a_recording_has_what_the_page_promises(proflint, heading, job, module, 
     ids=["torch", "keras", "jax"],
 )
 def test_a_hook_advises(proflint, heading, job, module):
-    done = run_program(proflint, job + python_under("python.md", heading), module)
+    done = run_program(proflint, job + python_under("recording.md", f"{heading} hook"), module)
     assert "steady steps" in done.stderr
 
 
@@ -103,12 +107,36 @@ if __name__ == "__main__":
     import pytest
     raise SystemExit(pytest.main(["-p", "proflint._pytest_plugin", __file__]))
 """
-    done = run_program(proflint, TORCH + python_under("python.md", "pytest") + run_itself, "torch")
+    example = python_under("scripting.md", "pytest")
+    done = run_program(proflint, TORCH + example + run_itself, "torch")
     assert "1 passed" in done.stdout
 
 
 def test_the_first_example(proflint):
     shutil.copytree(ROOT / "examples", proflint.folder / "examples")
-    said = run_program(proflint, python_under("python.md", "Python")).stdout
+    said = run_program(proflint, python_under("scripting.md", "The Python API")).stdout
     assert "\ninput/no-workers 26." in said
     assert "host_ns" in said
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="torch is not installed")
+def test_the_tutorial_leads_from_the_finding_to_a_timed_fix(proflint):
+    shutil.copytree(ROOT / "examples", proflint.folder / "examples")
+    # The fewest turns of the fewest steps, since a test cannot count on how the timing comes out.
+    script = proflint.folder / "examples/train.py"
+    script.write_text(script.read_text().replace("STEPS = 60", "STEPS = 20"))
+    commands = "".join(blocks((ROOT / "docs/tutorial.md").read_text(), "sh"))
+    commands = commands.replace("--against", "--time-limit 1s --against")
+    path = [proflint.binary.parent, os.path.dirname(sys.executable), os.environ["PATH"]]
+    done = subprocess.run(
+        ["bash", "-ec", 'proflint() { command proflint "$@" || [ $? = 1 ]; }\n' + commands],
+        env=os.environ | {"PATH": os.pathsep.join(map(str, path))},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "input/no-workers" in done.stderr and "time.sleep(0.01)" in done.stderr
+    assert "since the recording" not in done.stderr
+    assert "turn 4: old" in done.stderr
+    assert (proflint.folder / "tutorial/report.html").exists()

@@ -1,4 +1,4 @@
-"""Records jobs with common mistakes, and scores proflint's advice on them. See docs/field.md."""
+"""Records jobs with common mistakes, and scores proflint's advice on them. See docs/accuracy.md."""
 
 import argparse
 import itertools

@@ -42,8 +42,8 @@ std::string UnitOf(std::string_view column) {
       {"_ns", "nanoseconds"},
       {"bytes", "bytes"},
       {"bytes_per_second", "bytes a second"},
-      {"flops", "float ops a second"},
-      {"float_ops", "float ops"},
+      {"flops", "FLOP/s"},
+      {"float_ops", "FLOPs"},
       {"share", "fraction"},
       {"percent", "percent"},
   }};

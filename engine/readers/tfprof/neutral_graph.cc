@@ -196,7 +196,7 @@ void NeutralGraph::Finish() {
   }
   if (assumed_batch_) {
     profile_.diagnostics.push_back(
-        {Severity::kNote, "The graph leaves the batch size open; float ops are for a batch of 1."});
+        {Severity::kNote, "The graph leaves the batch size open; FLOPs are for a batch of 1."});
   }
   if (uncounted == 0) return;
   profile_.diagnostics.push_back(

@@ -65,7 +65,7 @@ class Timeline {
   // Any column of `events`, such as "shapes" or "bytes". Fetch it once, and read it at Event::id().
   sdk::Column Column(const char* name) const { return events_[name]; }
 
-  // The names that have a tag, or any of several. docs/names.md says where tags come from.
+  // The names that have a tag, or any of several. docs/configuration.md describes tags.
   NameSet Tagged(std::string_view tag) const { return Tagged({tag}); }
   NameSet Tagged(std::initializer_list<std::string_view> tags) const;
   // The names of events that pass `test`, or match a pattern.
