@@ -180,6 +180,13 @@ Lane CauseLane(const Views& views) {
                           ToneOf(sdk::Named<Cause>(causes.Text(row)))});
   }
   std::ranges::stable_sort(lane.boxes, {}, [](const Box& box) { return box.time.start_ns; });
+  // Steps may run at the same time, and the lane has one row.
+  int64_t filled_ns = INT64_MIN;
+  for (Box& box : lane.boxes) {
+    box.time.start_ns = std::max(box.time.start_ns, filled_ns);
+    filled_ns = std::max(filled_ns, box.time.end_ns);
+  }
+  std::erase_if(lane.boxes, [](const Box& box) { return box.time.start_ns >= box.time.end_ns; });
   return lane;
 }
 

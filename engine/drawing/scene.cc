@@ -1,11 +1,14 @@
 #include "engine/drawing/scene.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "engine/drawing/chosen_steps.h"
 #include "engine/drawing/lanes.h"
+#include "engine/drawing/remarks.h"
 #include "engine/drawing/thinning.h"
 #include "engine/replay/replay.h"
 #include "engine/views/replay_views.h"
@@ -18,7 +21,7 @@ constexpr size_t kFindingsInDetail = 12;
 constexpr size_t kStepsInFullDetail = 3;
 // What each part is worth, in boxes.
 constexpr double kWholeProfile = 60'000, kOutline = 10'000, kFullStep = 16'000, kOtherStep = 3000;
-constexpr double kInstance = 1000, kReplay = 2500;
+constexpr double kInstance = 1000, kListedInstance = 50, kReplay = 2500;
 // Against the events: a lane of causes or of the critical path, and the claims of one finding.
 constexpr double kStrip = 0.25, kClaims = 0.05;
 // An instance is looked at with this many times its length on each side.
@@ -40,13 +43,16 @@ Interval WholeTime(const Views& views) {
   return time;
 }
 
-// That of the event which started nearest to `time_ns`.
+// That of the step's last event to start before `time_ns`, so that what follows is seen to move up.
 int64_t ShiftAt(int64_t time_ns, const Events& events, const Replay::Timeline& timeline) {
-  if (timeline.events.empty()) return 0;
-  const auto [event, time] = std::ranges::min(timeline.events, {}, [&](const auto& each) {
-    return std::abs(events.start_ns[each.first] - time_ns);
-  });
-  return time.start_ns - events.start_ns[event];
+  int64_t latest_ns = timeline.window.start_ns, shift_ns = 0;
+  for (const auto& [event, time] : timeline.events) {
+    const int64_t start_ns = events.start_ns[event];
+    if (start_ns <= latest_ns || start_ns > time_ns) continue;
+    latest_ns = start_ns;
+    shift_ns = time.start_ns - start_ns;
+  }
+  return shift_ns;
 }
 
 class Painter {
@@ -77,26 +83,35 @@ class Painter {
 
   void AddMark(const Wish& wish) {
     Mark& mark = scene_.marks.emplace_back();
-    if (wish.own != nullptr) {
-      mark.claims = PlainLane(wish.own->claims);
-      if (wish.own->replayed_part > 0) fixes_.insert(wish.own->edits.get());
-    }
+    const bool has_edits = wish.own != nullptr && wish.own->replayed_part > 0;
+    if (has_edits) fixes_.insert(wish.own->edits.get());
+    if (wish.own != nullptr) mark.claims = PlainLane(wish.own->claims);
     if (!wish.is_home || (wish.own != nullptr && wish.own->claims.empty())) return;
     if (wish.own != nullptr) mark.worst = std::ranges::max(wish.own->claims, {}, &Interval::dur_ns);
     mark.step = mark.worst ? StepAround(views_, *mark.worst) : BusiestStep(views_);
-    if (++at_home_ > kFindingsInDetail) return;
+    if (++at_home_ > kFindingsInDetail) {
+      mark.why_no_replay =
+          fmt::format("Only the first {} findings are replayed.", kFindingsInDetail);
+      return;
+    }
     AddStep(mark.step);
     if (mark.worst) zones_.push_back(ZoneAround(*mark.worst));
-    if (wish.own == nullptr || wish.own->replayed_part == 0) return;
-    mark.replay = Replayed(mark.step, {wish.own->edits.get()}, mark.worst);
-    if (mark.replay) {
-      mark.replay->needs_other_fixes =
-          std::ranges::count(rank_.advice.findings, wish.own->edits, &Finding::edits) > 1;
+    for (const Interval listed : wish.reported->spans) AddZone(listed, kListedInstance);
+    if (has_edits) mark.replay = Replayed(mark.step, {wish.own->edits.get()}, mark.worst);
+    if (!mark.replay) {
+      mark.why_no_replay =
+          WhyNoReplay(wish.own, IsSteady(mark.step) ? &ReplayAround(mark.step) : nullptr);
+      return;
     }
+    mark.replay->needs_other_fixes =
+        std::ranges::count(rank_.advice.findings, wish.own->edits, &Finding::edits) > 1;
+    mark.replay->remark = WhyAnotherSaving(views_, wish, *mark.replay);
   }
 
-  Scene Finish() && {
+  Scene Finish(std::span<const Wish> wishes) && {
     if (!fixes_.empty()) scene_.all_fixes = Replayed(scene_.typical_step, fixes_);
+    if (scene_.all_fixes)
+      scene_.all_fixes->remark = RemarkOnAllFixes(views_, wishes, *scene_.all_fixes);
     scene_.recorded = {CauseLane(views_), RecordedLanes(rank_.profile, tracks_, scene_.time)};
     ThinSheet(scene_.recorded, zones_);
     const std::vector<Intervals> critical = CriticalTimesOf(views_);
@@ -128,6 +143,8 @@ class Painter {
     Thin({&sheet.causes, 1}, Scaled(zones, kStrip));
   }
 
+  bool IsSteady(int32_t step) const { return step != kNone && views_.steps().steps[step].steady; }
+
   // The one that priced the savings, if it holds the step.
   const Replay& ReplayAround(int32_t step) {
     if (views_.replay()->stretch().Holds(step)) return *views_.replay();
@@ -139,7 +156,7 @@ class Painter {
 
   std::optional<ReplayedStep> Replayed(int32_t step, const Fixes& fixes,
                                        std::optional<Interval> worst = std::nullopt) {
-    if (step == kNone || !views_.steps().steps[step].steady) return std::nullopt;
+    if (!IsSteady(step)) return std::nullopt;
     const Replay& replay = ReplayAround(step);
     if (!replay.doubt().empty()) return std::nullopt;
     Changes changes = replay.unchanged();
@@ -186,7 +203,7 @@ Scene DrawScene(const OpenRank& rank, std::span<const Wish> wishes,
   Painter painter(rank, size);
   for (const int32_t step : more_steps) painter.AddStep(step);
   for (const Wish& wish : wishes) painter.AddMark(wish);
-  return std::move(painter).Finish();
+  return std::move(painter).Finish(wishes);
 }
 
 }  // namespace proflint

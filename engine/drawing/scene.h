@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "engine/drawing/lane.h"
@@ -21,10 +22,12 @@ struct ReplayedStep {
   Sheet sheet;
   int64_t shift_ns = 0;            // By which what runs at the worst instance has moved.
   bool needs_other_fixes = false;  // They are made too, since it pays only with them.
+  std::string remark;              // Why it gains more or less than the report says, if it does.
 };
 
 // A finding to be marked in a scene.
 struct Wish {
+  const Finding* reported = nullptr;
   const Finding* own = nullptr;  // The rank's own form of it; null for a finding of the job.
   bool is_home = false;          // This is the rank on which it is to be looked at.
 };
@@ -35,6 +38,7 @@ struct Mark {
   int32_t step = kNone;
   std::optional<Interval> worst;
   std::optional<ReplayedStep> replay;
+  std::string why_no_replay;
 };
 
 // One rank's whole recording: a few steps in detail, and the rest in outline.

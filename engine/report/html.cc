@@ -66,6 +66,18 @@ void WriteExcerpt(JsonWriter& json, const Excerpt& excerpt) {
   json.Set("lines", excerpt.lines).Set("caveat", Printable(excerpt.caveat)).End();
 }
 
+// The start and the end of each row of evidence that has them.
+void WriteInstances(JsonWriter& json, const Finding& finding) {
+  json.Array("instances");
+  for (const Row& row : First(finding.evidence, kMostItems)) {
+    const Value *start = FindField(row, "start_ns"), *length = FindField(row, "dur_ns");
+    if (start == nullptr || length == nullptr) continue;
+    const double start_ns = AsNumber(*start).value_or(0);
+    json.Array().Add(start_ns).Add(start_ns + AsNumber(*length).value_or(0)).End();
+  }
+  json.End();
+}
+
 void WriteFinding(JsonWriter& json, const Finding& finding, const JobFacts& job) {
   json.Object().Set("rule", Printable(finding.rule)).Set("severity", NameOf(finding.severity));
   json.Set("novelty", NameOf(finding.novelty))
@@ -74,6 +86,8 @@ void WriteFinding(JsonWriter& json, const Finding& finding, const JobFacts& job)
   json.Set("place", Printable(PlaceText(finding))).Set("ranks", RanksText(finding, job.ranks));
   if (finding.excerpt) WriteExcerpt(json, *finding.excerpt);
   WriteTable(json.Key("evidence"), EvidenceTable(finding, kTableRows));
+  WriteInstances(json, finding);
+  if (finding.spans_rank) json.Set("rank", *finding.spans_rank);
   WriteBriefs(json, "symptoms", finding.symptoms);
   json.End();
 }

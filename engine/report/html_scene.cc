@@ -68,17 +68,23 @@ void BeginScene(JsonWriter& json, const SceneHead& head, Interval time) {
   WriteTime(json, "time", time);
 }
 
-// Of a long run, only evenly spaced ones and those beside the `chosen`.
+// Of a long run, only the longest of each few, and those beside the `chosen`.
 void WriteSceneSteps(JsonWriter& json, const Table& steps, std::span<const size_t> rows,
                      std::span<const int32_t> chosen) {
   const Column &numbers = steps["step"], &starts = steps["start_ns"], &lengths = steps["dur_ns"];
   const Column &steady = steps["steady"], &warmup = steps["warmup"], &phases = steps["phase"];
-  const auto stride = static_cast<int64_t>(rows.size() / kMostSteps + 1);
+  const size_t stride = rows.size() / kMostSteps + 1;
+  size_t longest = 0;
   json.Array("steps");
-  for (const size_t row : rows) {
+  for (size_t at = 0; at < rows.size(); ++at) {
+    if (at % stride == 0) {
+      longest = std::ranges::max(rows.subspan(at, std::min(stride, rows.size() - at)), {},
+                                 [&](size_t each) { return lengths.Int(each); });
+    }
+    const size_t row = rows[at];
     const int64_t number = numbers.Int(row);
     const auto is_near = [&](int32_t other) { return std::abs(other - number) <= 2; };
-    if (number % stride != 0 && std::ranges::none_of(chosen, is_near)) continue;
+    if (row != longest && std::ranges::none_of(chosen, is_near)) continue;
     const std::string_view remark = warmup.Int(row) != 0   ? "warm-up"
                                     : !phases.IsNull(row)  ? phases.Text(row)
                                     : steady.Int(row) == 0 ? "not steady"
@@ -228,7 +234,8 @@ class SceneWriter {
   void WriteReplay(std::string_view key, const std::optional<ReplayedStep>& replay) {
     if (!replay) return;
     json_.Object(key).Set("step", replay->step).Set("needs_other_fixes", replay->needs_other_fixes);
-    WriteTime(json_.Set("shift", replay->shift_ns), "time", replay->window);
+    json_.Set("remark", replay->remark).Set("shift", replay->shift_ns);
+    WriteTime(json_, "time", replay->window);
     WriteSheet(replay->sheet, false);
     json_.End();
   }
@@ -237,7 +244,7 @@ class SceneWriter {
     BeginLane(mark.claims).Set("finding", finding).Set("step", mark.step);
     if (mark.worst) WriteTime(json_, "worst", *mark.worst);
     WriteReplay("replay", mark.replay);
-    json_.End();
+    json_.Set("why_no_replay", mark.why_no_replay).End();
   }
 
   const Profile& profile_;

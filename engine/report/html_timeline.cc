@@ -33,13 +33,11 @@ RankPlan PlanRanks(const Report& report, std::span<const Finding> findings) {
   const auto add = [&](int rank) {
     if (!holds(rank)) plan.ranks.push_back(rank);
   };
-  for (size_t place = 0; place < findings.size(); ++place) {
-    const std::vector<int>& ranks = findings[place].ranks;
-    if (ranks.empty()) continue;
-    const int own = findings[place].spans_rank.value_or(ranks.front());
-    if (plan.ranks.size() < kRanksForFindings) add(own);
-    const auto other = std::ranges::find_if(ranks, holds);
-    if (holds(own) || other != ranks.end()) plan.homes[place] = holds(own) ? own : *other;
+  const auto own_rank = [](const Finding& finding) {
+    return finding.spans_rank.value_or(finding.ranks.front());
+  };
+  for (const Finding& finding : findings) {
+    if (!finding.ranks.empty() && plan.ranks.size() < kRanksForFindings) add(own_rank(finding));
   }
   // A usual rank and the slowest, to be set against each other.
   const std::vector<int> by_work = RanksByOwnWork(TableOf(report, "steps"));
@@ -53,6 +51,13 @@ RankPlan PlanRanks(const Report& report, std::span<const Finding> findings) {
       profiles.rows() <= kRanksOfSmallJob && SumOf(profiles, "events") <= kEventsOfSmallJob;
   for (size_t row = 0; row < profiles.rows() && (is_small || plan.ranks.empty()); ++row) {
     add(static_cast<int>(profiles["rank"].Int(row)));
+  }
+  for (size_t place = 0; place < findings.size(); ++place) {
+    const std::vector<int>& ranks = findings[place].ranks;
+    const auto other = std::ranges::find_if(ranks, holds);
+    if (other == ranks.end()) continue;
+    const int own = own_rank(findings[place]);
+    plan.homes[place] = holds(own) ? own : *other;
   }
   return plan;
 }
@@ -90,7 +95,8 @@ class TimelineMaker {
     std::vector<Wish> wishes;
     for (size_t place = 0; place < findings_.size() && !head.is_baseline; ++place) {
       const auto home = plan_.homes.find(place);
-      const Wish wish = {findings_[place].spans_rank ? rank.Find(findings_[place]) : nullptr,
+      const Wish wish = {&findings_[place],
+                         findings_[place].spans_rank ? rank.Find(findings_[place]) : nullptr,
                          home != plan_.homes.end() && home->second == head.rank};
       if (wish.own == nullptr && !wish.is_home) continue;
       wishes.push_back(wish);

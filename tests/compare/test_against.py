@@ -6,10 +6,12 @@ import shlex
 import signal
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
 
 import pytest
 from support import stand_in_job
+from support.trace import Trace
 
 
 @pytest.fixture(autouse=True)
@@ -54,6 +56,20 @@ def test_a_slowdown_of_3_percent_fails_with_its_interval(proflint, flags):
 
 def test_what_the_profiles_prove_is_named(proflint):
     assert "What grew: time in" in compare(proflint, [], ["ms=20"], exits=1)[1]
+
+
+def test_the_page_draws_the_ranks_of_both_programs(proflint):
+    with tarfile.open(proflint.folder / "ranks.tar", "w") as archive:
+        for rank in range(2):
+            trace = Trace(distributedInfo={"rank": rank, "world_size": 2})
+            for step in range(6):
+                trace.step(step, 1000 * step, 1000).op("aten::mm", 1000 * step, 900)
+            archive.add(proflint.write(f"{rank}.json", trace), f"{rank}.json")
+    save = "lambda session: __import__('shutil').copy('ranks.tar', session.path)"
+    job = [f"start=setattr(InferenceSession, 'end_profiling', {save})"]
+    compare(proflint, job, job, "--output=html=page.html", exits=0)
+    page = (proflint.folder / "page.html").read_text()
+    assert '"problems":[]' in page and "the baseline's rank 0" in page
 
 
 def test_a_faster_program_passes(proflint):

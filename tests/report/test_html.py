@@ -70,6 +70,7 @@ def test_a_finding_shows_its_source(job, open_page):
     page = open_page(job.report("html"))
     assert texts(page, ".source .marked") == [f"42{lines[41]}"]
     assert "43step_43()" in texts(page, ".source .line")
+    assert page.eval_on_selector(".source", "(block) => block.scrollWidth <= block.clientWidth")
 
 
 def test_without_scripts_it_shows_the_text_report(job, browser, tmp_path):
@@ -113,6 +114,7 @@ def test_a_straggler_is_drawn_above_a_usual_rank(job, open_page):
     assert page.input_value("select[aria-label=Rank]") == "rank 77"
     assert page.input_value("#below select").startswith("Rank ")
     assert "on rank 77 in step" in page.text_content("#heat p")
+    assert "The longest" not in page.text_content("#by-rank p")
 
 
 def test_memory_is_drawn_with_its_peak_and_owners(proflint, open_page):

@@ -13,9 +13,9 @@ GEMM = "void cutlass::Kernel<cutlass_80_tensorop_s1688gemm_64x64>(Params)"
 SHAPES = {"Input Dims": [[64, 32], [32, 16]], "Input type": ["float", "float"]}
 
 
-def gpu_job(loading=(6000, 6000, 6000, 6000, 9000, 6000), work=2000):
+def gpu_job(loading=(6000, 6000, 6000, 6000, 9000, 6000), work=2000, **header):
     """Each step loads a batch, then waits for a matmul and an all-reduce of 1 ms."""
-    trace, now = Trace(), 0
+    trace, now = Trace(**header), 0
     for step, wait in enumerate(loading):
         begun, length = now + wait, wait + work + 2000
         trace.step(step, now, length).annotation(LOADER, now, wait)
@@ -64,6 +64,10 @@ class Timeline:
         settle(self.page)
         return self.page.text_content("#view")
 
+    def remark(self):
+        settle(self.page)
+        return self.page.text_content("#below span.dim").strip()
+
     def span_ms(self):
         number, unit = self.status().split()[:2]
         return float(number) * {"s": 1e3, "ms": 1, "us": 1e-3, "ns": 1e-6}[unit]
@@ -111,9 +115,10 @@ def test_a_click_on_a_finding_shows_its_worst_instance_above_the_replayed_step(s
     timeline = show(gpu_job())
     page = timeline.page
     assert page.input_value("#below select") == "With all fixes"
+    assert timeline.remark().endswith("shorter. Each finding's saving is the mean of 6 steps.")
     before = timeline.pixel("stream 7", 0.31)
     page.click(".finding h3")
-    assert "at step 4. The worst instance of input/no-workers lasts 9 ms." in timeline.status()
+    assert "step 4. The worst instance of input/no-workers accounts for 9 ms." in timeline.status()
     assert page.get_attribute(".finding", "aria-current") == "true"
     red, green, _, opacity = timeline.pixel("stream 7", 0.31)
     assert red > green and opacity > before[3]
@@ -131,6 +136,102 @@ def test_the_replayed_step_is_as_much_shorter_as_the_finding_says(proflint, show
     timeline.page.click(".finding h3")
     recorded, replayed = (float(ms.split()[0]) for ms in texts(timeline.page, "#below .paired > b"))
     assert recorded - replayed == pytest.approx(finding["saving_ms"], rel=0.01)
+    assert "The finding's" not in timeline.remark()
+
+
+def test_a_step_that_gains_more_than_the_finding_says_tells_why(show):
+    timeline = show(gpu_job())
+    timeline.page.click(".finding h3")
+    stated = re.search(r"about (\S+ ms)", timeline.page.text_content(".saving"))[1]
+    assert timeline.remark().endswith(f"shorter. The finding's {stated} is the mean of 6 steps.")
+    timeline.page.keyboard.press(",")
+    timeline.page.keyboard.press(",")
+    assert timeline.remark() == "Only step 4 is replayed."
+    timeline.page.click("#below >> text=Go there")
+    assert "at step 4" in timeline.status()
+
+
+def test_a_replay_names_its_rank_and_says_that_the_finding_is_a_mean(proflint, show):
+    for rank, wait in enumerate([4000, 4000, 7000]):
+        header = {"distributedInfo": {"rank": rank, "world_size": 3}}
+        proflint.write(f"run/{rank}.json", gpu_job([wait] * 6, **header))
+    [finding] = proflint.findings("input/no-workers", "run")
+    timeline = show("run")
+    timeline.page.click(".finding h3")
+    rank = f"rank {finding['spans'][0]['rank']}"
+    assert f", on {rank}." in timeline.status() and f" of {rank} is " in timeline.remark()
+    assert timeline.remark().endswith("is a mean for all ranks.")
+
+
+def test_a_finding_with_no_replay_says_why(show):
+    trace = gpu_job()
+    trace.events = [each for each in trace.events if each["name"] != "cudaLaunchKernel"]
+    timeline = show(trace)
+    timeline.page.click(".finding h3")
+    assert timeline.remark().startswith(
+        "The step cannot be replayed: it does not say what launched"
+    )
+
+
+def test_many_short_instances_are_shown_with_their_saving_and_then_closely(show):
+    trace = Trace()
+    for step in range(6):
+        trace.step(step, 20_000 * step, 20_000)
+        for at in range(20_000 * step, 20_000 * (step + 1), 50):
+            trace.op("aten::add", at, 45).kernel("tiny", at + 20, 3, launch=at + 10)
+    timeline = show(trace, rules="launch/small-kernels")
+    timeline.page.click(".finding h3")
+    assert timeline.span_ms() > 20
+    timeline.page.click("text=Zoom to it")
+    assert timeline.span_ms() < 2 and "The worst instance" in timeline.status()
+
+
+def test_a_row_of_evidence_leads_to_its_instance(show):
+    timeline = show(gpu_job(loading=(6000, 7000, 6000, 6000, 9000, 6000)))
+    timeline.page.click(".finding tr:has-text('7 ms')")
+    assert re.search("at step 1.* This instance of input/no-workers lasts 7 ms.", timeline.status())
+
+
+def test_a_finding_with_no_instances_leads_to_what_it_names(show):
+    trace = Trace()
+    for step in range(6):
+        trace.step(step, 1000 * step, 1000)
+        trace.op("aten::mm", 1000 * step, 600)
+        for at, name in enumerate(["add", "mul", "relu", "sum"]):
+            trace.op(f"aten::{name}", 1000 * step + 600 + 100 * at, 100)
+    timeline = show(trace, rules="compute/hot-op")
+    timeline.page.click(".finding >> text=Show")
+    assert "aten::mm" in timeline.page.text_content("#picked")
+    assert timeline.page.get_attribute(".finding", "aria-current") == "true"
+
+
+def test_a_long_run_leads_to_its_longest_step_and_has_no_gaps_between_steps(show):
+    trace, now = Trace(), 0
+    for step in range(6100):
+        length = 300 if step == 4321 else 100
+        trace.step(step, now, length).op("aten::mm", now, length)
+        now += length
+    timeline = show(trace)
+    timeline.page.click("#by-step .bar[style*='height: 100%']")
+    assert "at step 4321" in timeline.status()
+    timeline.page.keyboard.press("s")
+    assert "short, not kept one by one" in timeline.tip("Steps", 0.9, pane="head")
+
+
+def test_steps_that_run_at_once_have_a_row_each_and_one_of_causes(proflint, show):
+    events = []
+    for start in range(0, 6000, 500):
+        times = {"ph": "X", "pid": 1, "tid": 1 + start // 500 % 2, "ts": start, "dur": 950}
+        node = {"op_name": "Conv", "provider": "CPUExecutionProvider"}
+        events.append({"cat": "Node", "name": "a_kernel_time", "args": node, **times})
+        events.append({"cat": "Session", "name": "model_run", "args": {}, **times})
+    path = proflint.write("runs.json", json.dumps(events))
+    timeline = show(path)
+    steps = {timeline.tip("Steps", 0.8, pane="head", row=row).split(":")[0] for row in (0, 1)}
+    assert len(steps - {""}) == 2
+    [scene] = scenes_of(proflint.run("check", path, "--format=html").stdout)
+    boxes = scene["causes"]["boxes"]
+    assert all(later >= length for later, length in zip(boxes[3::3], boxes[1::3], strict=False))
 
 
 def test_the_mouse_zooms_and_pans(show):

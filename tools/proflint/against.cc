@@ -73,7 +73,7 @@ void AgainstOptions::AddTo(const Command& to) {
   to.Flag("--one-at-a-time", one_at_a_time, "With --against: never let both programs live at once");
 }
 
-absl::StatusOr<Report> CompareInTurns(
+absl::StatusOr<ComparedRuns> CompareInTurns(
     const AgainstOptions& against, const std::vector<std::string>& command,
     const CheckOptions& options,
     const std::function<absl::Status(const Recording&, const std::string&)>& on_recorded) {
@@ -107,18 +107,20 @@ absl::StatusOr<Report> CompareInTurns(
   std::array<MappedRun, 2> runs;
   std::string title;
   std::vector<std::string> profiles;
+  std::vector<RecorderFolder> folders;
   bool may_share = !against.one_at_a_time, waits_for_input = false;
   for (const size_t side : {1, 0}) {
     Program& program = programs[side];
     program.patience = std::max(limit, kDefaultTimeLimit);
     Say("recording " + program.name);
-    ASSIGN_OR_RETURN(const RecordedJob job,
+    ASSIGN_OR_RETURN(RecordedJob job,
                      RecordJob(program.command,
                                {.stops = true, .log = program.log, .patience = program.patience}));
     if (!job.failure.ok() || SignalRelay::interrupted()) return FailureOf(program, job.failure);
     RETURN_IF_ERROR(on_recorded(job.recording, side == 0 ? "old" : "new"));
     ASSIGN_OR_RETURN(runs[side], analyst.Map(job.recording.profiles));
     profiles.insert(profiles.end(), runs[side].files.begin(), runs[side].files.end());
+    folders.push_back(std::move(job.folder));
     program.level = job.recording.level;
     if (side == 1) title = job.recording.title;
     const JobFacts facts = analyst.Reduce(runs[side], "").job;
@@ -141,7 +143,7 @@ absl::StatusOr<Report> CompareInTurns(
   if (std::string caveat = taker.Caveat(); !caveat.empty() && report.comparison)
     report.comparison->caveats.push_back(std::move(caveat));
   DropFolders(profiles, report);
-  return report;
+  return ComparedRuns{std::move(report), std::move(folders)};
 }
 
 }  // namespace proflint::cli

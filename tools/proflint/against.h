@@ -20,9 +20,14 @@ struct AgainstOptions {
   bool one_at_a_time = false;
 };
 
+struct ComparedRuns {
+  Report report;
+  std::vector<RecorderFolder> folders;  // The report's timeline reads the profiles in them again.
+};
+
 // Records both programs, and times them in turns until the change is clear or the time is up.
 // `on_recorded` gets the profiles of each, with "old" or "new".
-absl::StatusOr<Report> CompareInTurns(
+absl::StatusOr<ComparedRuns> CompareInTurns(
     const AgainstOptions& against, const std::vector<std::string>& command,
     const CheckOptions& options,
     const std::function<absl::Status(const Recording&, const std::string&)>& on_recorded);

@@ -124,9 +124,10 @@ absl::StatusOr<Exit> RunAgainst(const RunOptions& options) {
   const auto keep = [&](const Recording& recording, const std::string& side) {
     return options.keep.empty() ? absl::OkStatus() : Keep(recording, options.keep + "/" + side);
   };
-  ASSIGN_OR_RETURN(Report report, CompareInTurns(options.against, options.command, options, keep));
+  ASSIGN_OR_RETURN(ComparedRuns runs,
+                   CompareInTurns(options.against, options.command, options, keep));
   if (options.format == "text") std::fputs("\n", stderr);
-  return reports.Deliver(std::move(report));
+  return reports.Deliver(std::move(runs.report));
 }
 
 }  // namespace

@@ -2,7 +2,8 @@
 // The pane under the recording: its step replayed with a fix, the baseline, or another rank.
 
 const CAUSE_LOOK = { strength: 1, ink: "on-solid", name: ({ label }) => toneName(label.tone) };
-const stepStrips = (scene) => (scene?.steps.length ? [{ lane: scene.stepLane, title: "Steps", look: {} }] : []);
+// Steps that run at the same time need a row each.
+const stepStrips = (scene) => (scene?.steps.length ? [{ lane: scene.stepLane, title: "Steps", look: {}, levels: Math.min(4, scene.stepLane.rows().length) }] : []);
 const causeStrips = ({ causes }) => (causes ? [{ lane: causes, title: "Time goes to", look: CAUSE_LOOK }] : []);
 
 // [cause, ns] of the part of a lane of causes that lies in `time`.
@@ -36,8 +37,8 @@ class Below {
     this.menu = set(el("select"), { ariaLabel: "What is drawn below", onchange: () => this.choose(this.choices[this.menu.selectedIndex], true) });
     this.bars = el("div");
     this.remark = el("span.dim");
-    this.link = set(el("button.link", "See the whole step"), { onclick: () => timeline.frameStep(this.placed.own) });
-    this.head = set(el(".versus", el("div", this.menu, this.remark, this.link), this.bars), { id: "below" });
+    this.link = set(el("button.link"), { onclick: () => timeline.frameStep(this.placed.own) });
+    this.head = set(el(".versus", el("div", this.menu, el("span", this.remark, this.link)), this.bars), { id: "below" });
   }
 
   // Offers what goes with the scene and the chosen finding, and takes the most telling.
@@ -52,7 +53,9 @@ class Below {
     const isAboutRanks = first?.isHome && !first.worst && (mark || first.finding === 0);
     this.choices = [own, all, ...others, { title: "Nothing below" }].filter(Boolean);
     this.menu.replaceChildren(...this.choices.map(({ title }) => el("option", title)));
-    this.head.hidden = this.choices.length === 1;
+    this.whyNoReplay = mark?.whyNoReplay ?? "";
+    this.menu.hidden = this.choices.length === 1;
+    this.head.hidden = this.menu.hidden && !this.whyNoReplay;
     this.choose(own || baseline || (isAboutRanks && usual) || (!mark && all) || this.choices.at(-1));
   }
 
@@ -83,13 +86,13 @@ class Below {
     ]));
   }
 
-  tell(words, hasLink) {
+  tell(words, link = "") {
     this.remark.textContent = words;
-    this.link.hidden = !hasLink;
+    set(this.link, { textContent: link, hidden: !link });
   }
 
   draw(view, ticks, fades) {
-    if (!this.choice.replay) this.tell("", false);
+    if (!this.choice.replay) this.tell(this.whyNoReplay);
     if (!this.placed) return;
     const { own, time } = this.placed;
     const { replay, worst } = this.choice;
@@ -99,8 +102,10 @@ class Below {
     if (!replay) return pen;
     const saved = own.end - time.end;
     const isSeen = own.end > view.start && own.start < view.end;
-    const words = `Step ${own.number} is ${saved > 0 ? duration(saved) : "no"} shorter. `;
-    this.tell(words, !isSeen || lengthOf(view) < lengthOf(own) / 2);
+    const step = `${own.number}${this.timeline.scene.isOfSeveral ? ` of ${this.timeline.scene.title}` : ""}`;
+    const moved = isClose && replay.shift ? " Here it is lined up with the instance." : "";
+    if (isSeen) this.tell(`Step ${step} is ${saved > 0 ? duration(saved) : "no"} shorter. ${replay.remark}${moved} `, lengthOf(view) < lengthOf(own) / 2 ? "See the whole step" : "");
+    else this.tell(`Only step ${step} is replayed. `, "Go there");
     if (saved > 0 && !isClose) paintSaving(pen, this.pane, { start: time.end, end: own.end });
     return pen;
   }

@@ -16,6 +16,7 @@ function set(node, { style = {}, ...properties }) {
 
 const section = (id, title, ...children) => set(el("section", el("h2", title), children), { id });
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[(numbers.length - 1) >> 1];
 const width = (share) => `${100 * share}%`;
 const spaced = (name) => name.replaceAll("_", " ");
 const count = (value) => (value < 100 ? +value.toPrecision(3) : Math.round(value)).toLocaleString("en");

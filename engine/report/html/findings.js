@@ -1,14 +1,17 @@
 
 const OPEN_FINDINGS = 3;
 
+// A line that is too long wraps to further in than it began, so that it is not taken for two.
+const codeLine = (text) => set(el("span.code", text), { style: { "--indent": `${Math.max(0, text.search(/\S/)) + 4}ch` } });
+
 // Indented lines are code.
 function prose(lines) {
   const blocks = [];
   let indent = 0;
   for (const line of lines) {
     const code = line.startsWith(" ");
-    if (code && blocks.at(-1)?.tagName === "PRE") blocks.at(-1).append(`\n${line.slice(indent)}`);
-    else blocks.push(code ? el("pre", line.slice((indent = line.search(/\S/)))) : el("p", line));
+    if (code && blocks.at(-1)?.tagName === "PRE") blocks.at(-1).append(codeLine(line.slice(indent)));
+    else blocks.push(code ? el("pre", codeLine(line.slice((indent = line.search(/\S/))))) : el("p", line));
   }
   return blocks;
 }
@@ -19,18 +22,17 @@ const list = (items) => el("ul", items.map((item) => el("li", item)));
 
 function sourceBlock({ first_line, marked_line, lines, caveat }) {
   const indent = Math.min(...lines.filter((text) => text.trim()).map((text) => text.search(/\S/)));
-  const line = (text, at) => el(first_line + at === marked_line ? "span.line.marked" : "span.line", el("i", String(first_line + at)), text.slice(indent));
-  return [lines.length && el("pre.source", el("code", lines.map(line))), caveat && el("p.caveat", caveat)];
+  const line = (text, at) => el(first_line + at === marked_line ? "span.line.marked" : "span.line", el("i", String(first_line + at)), codeLine(text.slice(indent)));
+  return [lines.length && el("pre.source", lines.map(line)), caveat && el("p.caveat", caveat)];
 }
 
-// `show` is there if the timeline can show the finding.
-function findingCard(finding, place, show) {
+function findingCard(finding, place, { show, ofRows }) {
   const { severity, symptoms } = finding;
   const body = el("div",
     finding.ranks && el("p.dim", `On ${finding.ranks}.`),
     finding.place && el("p", el("b", "At "), el("code", finding.place)), finding.source && sourceBlock(finding.source),
     finding.fix.length && el(".fix", prose(finding.fix)),
-    finding.evidence.rows.length > 1 && folded("Evidence", place === 0, plainTable(finding.evidence)),
+    finding.evidence.rows.length > 1 && folded("Evidence", place === 0, plainTable(finding.evidence, ofRows)),
     symptoms.length && folded(`It also explains ${count(symptoms.length)} more`, false, list(symptoms)));
   const card = el(`article.card.finding.${severity}`,
     el(".row", el("span.badge", severity), el("h3", finding.rule), finding.novelty && el("span.dim", finding.novelty),
@@ -49,15 +51,30 @@ function findingCard(finding, place, show) {
   return card;
 }
 
-function findingsSection(report, timeline) {
-  const cards = report.findings.map((finding, place) => {
-    const home = timeline?.homeOf(place);
-    return findingCard(finding, place, home && ((scrolls) => {
-      timeline.open(home.scene, home.mark);
-      const { top, bottom } = timeline.node.getBoundingClientRect();
-      if (scrolls && (top > innerHeight / 2 || bottom < innerHeight / 2)) timeline.node.scrollIntoView();
-    }));
+// The ways from a finding to the timeline: `show`, and one for each row of its evidence. Any may be missing.
+function leadsOf(finding, place, timeline) {
+  const home = timeline.homeOf(place);
+  const scene = home?.scene ?? timeline.ranks.find(({ rank }) => rank === finding.rank);
+  if (!scene) return {};
+  const lead = (then) => (scrolls = true) => {
+    timeline.search.clear();
+    timeline.open(scene, home?.mark);
+    then?.();
+    timeline.onchoose(place);
+    if (scrolls) timeline.node.scrollIntoView({ block: "nearest" });
+  };
+  const rows = finding.evidence.rows.slice(1);
+  const hasInstances = home?.mark.worst && !scene.is_slice && scene.rank === finding.rank && finding.instances.length === rows.length;
+  const ofRows = rows.map((row, at) => {
+    if (hasInstances) return lead(() => timeline.frameInstance(interval(finding.instances[at])));
+    const name = row.find((text) => scene.names().has(text));
+    return name && lead(() => timeline.search.seek(name));
   });
+  return { show: home ? lead() : ofRows[0], ofRows };
+}
+
+function findingsSection(report, timeline) {
+  const cards = report.findings.map((finding, place) => findingCard(finding, place, timeline ? leadsOf(finding, place, timeline) : {}));
   const mark = (chosen) => cards.forEach((card, place) => {
     card.ariaCurrent = place === chosen ? "true" : null;
     if (place === chosen) card.classList.add("open");

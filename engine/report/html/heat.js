@@ -6,8 +6,6 @@ const HEAT_MARGIN = { left: 64, top: 16 };
 // The colours span at least this part of a step, so that noise stays pale.
 const LEAST_HEAT_RANGE = 0.2;
 
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[(numbers.length - 1) >> 1];
-
 // Ranks that meet in collectives have steps of one length, so a slow one shows only outside those.
 function heatMeasures(cells, causes) {
   const used = causes.map((cause, at) => [spaced(cause), (times) => times[at]]).filter(([, of]) => cells.some(({ times }) => of(times) > 0));

@@ -4,7 +4,7 @@ function comparisonSection(comparison) {
   const run = (title, place) => [title, causes.map((cause) => [cause[0], cause[place]]), sum(causes.map((cause) => cause[place]))];
   const card = el(`.card.toned${tone && `.${tone}`}`, el("h3", verdict), causes.length && pairedBars([run("baseline", 1), run("this run", 2)]),
     facts([["step", step], ["gone", gone], ["but", prose(caveats)], ["new", prose(added)], ["fixed", prose(fixed)]]),
-    plainTable(leading), tables.length && folded("All changes", false, tables.map(plainTable)));
+    plainTable(leading), tables.length && folded("All changes", false, tables.map((table) => plainTable(table))));
   return section("comparison", "Against the baseline", card);
 }
 

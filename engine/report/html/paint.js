@@ -33,7 +33,9 @@ function penFor(canvas, width, height) {
   return Object.assign(pen, { colour: null, font: "11px system-ui, sans-serif", textBaseline: "middle" });
 }
 
-function writeWithin(pen, text, left, room, y) {
+// What does not fit loses its namespace first: many names share that.
+function writeWithin(pen, name, left, room, y) {
+  const text = pen.measureText(name).width <= room ? name : name.replace(/^(void )?([a-z_]\w*(::|: ))*(?=.)/, "");
   const whole = pen.measureText(text).width;
   const letters = Math.floor((text.length * room) / whole) - 2;
   if (whole <= room) pen.fillText(text, left, y);

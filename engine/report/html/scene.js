@@ -84,6 +84,15 @@ function decodeLane({ boxes: numbers = [], crowds = [], launches, track, title, 
   return laneOf(boxes, { track, title, part });
 }
 
+// A long run lacks most of its steps. A crowd stands for those between two that it has.
+function stepLaneOf(steps) {
+  const crowds = steps.slice(1).flatMap((step, at) => {
+    const [start, count] = [steps[at].end, step.number - steps[at].number - 1];
+    return count && start < step.start ? { start, end: step.start, count, mix: [[step.label, step.start - start]] } : [];
+  });
+  return laneOf([...steps, ...crowds]);
+}
+
 function decodeScene(raw) {
   const labels = [];
   for (let at = 0; at < raw.labels.length; at += LABEL_FIELDS.length) {
@@ -98,10 +107,13 @@ function decodeScene(raw) {
   });
   return {
     ...raw,
+    isOfSeveral: raw.title !== "this run",
     time: interval(raw.time),
     steps,
-    stepLane: laneOf([...steps]),
+    stepLane: stepLaneOf(steps),
     step: (number) => steps.find((step) => step.number === number),
+    stepNear: (number) => steps.toSorted((a, b) => Math.abs(a.number - number) - Math.abs(b.number - number))[0],
+    names: once(() => new Set(labels.flatMap(({ name, operator }) => [name, operator]).filter(Boolean))),
     sheet: once(() => sheet(raw)),
     critical: once(() => (raw.critical ?? []).map(lane)),
     allFixes: replay(raw.all_fixes),
@@ -112,6 +124,7 @@ function decodeScene(raw) {
       worst: mark.worst && interval(mark.worst),
       claims: lane(mark),
       replay: replay(mark.replay),
+      whyNoReplay: mark.why_no_replay,
     })),
   };
 }

@@ -37,12 +37,31 @@ class Search {
     this.result.textContent = !this.fades ? "" : isWhole ? found : `${found} in the kept events`;
   }
 
+  clear() {
+    this.input.value = "";
+    this.update();
+  }
+
+  // Goes to the longest event of that name, in the step that is in view if it has one.
+  seek(name) {
+    this.input.value = name;
+    this.update();
+    const { step } = this.timeline;
+    const merit = ({ box }) => [[box.label.name, box.label.operator].includes(name), box.start >= step?.start && box.start < step?.end, lengthOf(box)];
+    const [best] = this.matches.map((match, place) => [...merit(match), place]).sort((a, b) => b[0] - a[0] || b[1] - a[1] || b[2] - a[2]);
+    if (best) this.goTo(best.at(-1));
+  }
+
   next(way) {
     const { length } = this.matches;
     if (!length) return;
     const firstInView = Math.max(0, this.matches.findIndex(({ box }) => box.start >= this.timeline.view.start));
-    this.place = this.place === null ? firstInView : (this.place + way + length) % length;
+    this.goTo(this.place === null ? firstInView : (this.place + way + length) % length);
+  }
+
+  goTo(place) {
+    this.place = place;
     this.tell();
-    this.timeline.reveal(this.matches[this.place]);
+    this.timeline.reveal(this.matches[place]);
   }
 }

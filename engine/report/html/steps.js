@@ -34,10 +34,11 @@ function barChart(noun, bars, causes, choose) {
     return set(el(steady ? ".bar" : ".bar.unsteady", parts), { tip, onclick: () => choose(number), style: { height: width(totals[at] / longest) } });
   };
   const [slowest] = bars[totals.indexOf(Math.max(...totals))];
+  const standsOut = longest > 1.02 * median(totals) ? ` The longest is ${noun} ${slowest}, at ${duration(longest)}.` : "";
   const faint = bars.some(([, steady]) => !steady) ? " Faint steps are not steady, and are not judged." : "";
   return [el(bars.length < 120 ? ".bars.few" : ".bars", bars.map(column)),
           bars.length <= 32 && el(".numbers.dim", bars.map(([number]) => el("span", String(number)))),
-          el("p.dim", `From ${noun} ${bars[0][0]} to ${bars.at(-1)[0]}. The longest is ${noun} ${slowest}, at ${duration(longest)}.${faint}`)];
+          el("p.dim", `From ${noun} ${bars[0][0]} to ${bars.at(-1)[0]}.${standsOut}${faint}`)];
 }
 
 function stepsSection({ causes, by_step, by_rank, heat }, phases, timeline) {

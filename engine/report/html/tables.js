@@ -1,10 +1,14 @@
 
-const cell = (tag, text, numeric) => set(el(numeric ? `${tag}.number` : tag, text), { tip: text.length > 50 && text });
+const cell = (tag, text, numeric) => set(el(`${tag}${numeric ? ".number" : text.length > 16 ? ".long" : ""}`, text), { tip: text.length > 50 && text });
 
-// Cells that are already worded; the first row holds the heads.
-function plainTable({ rows, numeric, left_out }) {
+// Cells that are already worded; the first row holds the heads. Each other row may have one of `actions`.
+function plainTable({ rows, numeric, left_out }, actions = []) {
   if (rows.length < 2) return null;
-  const line = (row, place) => el("tr", row.map((text, at) => cell(place ? "td" : "th", text, numeric[at])));
+  const line = (row, place) => {
+    const node = el("tr", row.map((text, at) => cell(place ? "td" : "th", text, numeric[at])));
+    const onclick = actions[place - 1];
+    return onclick ? set(node, { onclick, className: "leads", tabIndex: 0, onkeydown: ({ key }) => key === "Enter" && onclick() }) : node;
+  };
   return [el(".scroll", el("table", rows.map(line))), left_out > 0 && el("p.dim", `And ${count(left_out)} more.`)];
 }
 

@@ -4,8 +4,9 @@
 const SHORTEST_VIEW = 200;
 const FINDING_ROWS = 3;
 const ROWS_OF_THREADS = 18;
-// An instance is shown in its whole step unless that is more than this many times as long.
-const SMALL_INSTANCE = 60;
+// An instance is shown in its whole step if it or the saving has at least this share of that.
+const VISIBLE_INSTANCE = 1 / 60;
+const VISIBLE_SAVING = 0.1;
 const HELP = "Drag to pan. Ctrl+scroll, pinch, or W and S zoom; A and D pan. Click an event to keep its details; double-click to zoom to it.";
 
 const shifted = ({ start, end }, ns) => ({ start: start + ns, end: end + ns });
@@ -21,6 +22,7 @@ class Timeline {
     this.search = new Search(this);
     this.overview = set(el("canvas"), { tip: "The whole recording. Click or drag to move the view." });
     this.status = set(el("output"), { id: "view" });
+    this.closer = set(el("button.link", "Zoom to it"), { onclick: () => this.frameInstance(this.instance) });
     this.legend = el(".row.legend");
     this.details = set(el("p.dim"), { id: "picked" });
     this.node = set(el("section.card.timeline", this.toolbar(), el(".pane.overview", el(".title", el("b", "Recording")), this.overview),
@@ -50,7 +52,7 @@ class Timeline {
       el(".joined", button("−", "Zoom out", () => this.zoom(1 / 2)), button("All", "Show the whole recording", () => this.frame(this.scene.time)),
         button("+", "Zoom in", () => this.zoom(2))),
       el("label", this.critical, " Critical path"), el("label", this.arrows, " Launch arrows"),
-      el(".row.push", this.search.result, this.search.input)), this.status];
+      el(".row.push", this.search.result, this.search.input)), el("p.status", this.status, " ", this.closer)];
   }
 
   homeOf(finding) {
@@ -61,7 +63,7 @@ class Timeline {
 
   // Shows a finding's worst instance; with no mark, a step.
   open(scene, mark, step = scene.step(mark?.step) ?? scene.step(scene.typical_step)) {
-    Object.assign(this, { scene, mark });
+    Object.assign(this, { scene, mark, instance: mark?.worst });
     const { lanes } = scene.sheet();
     this.rankMenu.selectedIndex = this.ranks.indexOf(scene);
     this.stepButtons.hidden = !scene.steps.length || scene.is_slice;
@@ -74,10 +76,11 @@ class Timeline {
     this.pick(null);
     this.laidOutFor = null;
     const worst = mark?.worst;
+    const saved = mark?.replay ? step.end - mark.replay.time.end : 0;
     if (scene.is_slice || !(step || worst)) this.frame(scene.time);
     else if (!worst) this.frameStep(step);
     else if (!step) this.frame(widened(worst, 0.5));
-    else if (lengthOf(step) > SMALL_INSTANCE * lengthOf(worst)) this.frame(widened(worst, 10));
+    else if (lengthOf(worst) < VISIBLE_INSTANCE * lengthOf(step) && saved < VISIBLE_SAVING * lengthOf(step)) this.frameInstance(worst);
     else this.frame(widened({ start: Math.min(step.start, worst.start), end: Math.max(step.end, worst.end) }, 0.02));
     this.onchoose?.(mark?.finding);
   }
@@ -85,7 +88,7 @@ class Timeline {
   // False if the page has no events of that rank.
   goTo(rank, number) {
     const scene = rank === undefined ? this.ranks.find((scene) => scene === this.scene) : this.ranks.find((scene) => scene.rank === rank);
-    if (scene) this.open(scene, null, scene.step(number));
+    if (scene) this.open(scene, null, number === undefined ? undefined : scene.stepNear(number));
     return Boolean(scene);
   }
 
@@ -112,6 +115,14 @@ class Timeline {
     const time = widened({ start: step.start, end: step.start + Math.max(lengthOf(step), beside ? lengthOf(beside) : 0) }, 0.02);
     this.furthest = time.end;
     this.frame(time);
+  }
+
+  // With about a step around it at most.
+  frameInstance(instance) {
+    const { steps } = this.scene;
+    const step = steps[firstAfter(steps, instance.start)] ?? instance;
+    this.instance = instance;
+    this.frame(widened(instance, Math.max(0.2, Math.min(10, lengthOf(step) / lengthOf(instance) / 6))));
   }
 
   frameHit({ pane, box }) {
@@ -196,27 +207,31 @@ class Timeline {
       { title: isWide ? "From the start" : `From step ${step.number}` },
       ...stepStrips(scene), ...causeStrips(sheet), ...this.findingStrips()]);
     const threads = new Set(sheet.lanes.filter((lane) => lane.part === "operators").map((lane) => lane.track));
-    const room = (lane) => (lane.track === sheet.lanes[0].track ? 4 : Math.max(1, Math.min(3, Math.floor(ROWS_OF_THREADS / threads.size))));
+    const room = (lane) => (lane.track === sheet.lanes[0].track ? (sheet.lanes.length <= 3 ? 6 : 4) : Math.max(1, Math.min(3, Math.floor(ROWS_OF_THREADS / threads.size))));
     this.main.showLanes(sheet.lanes, time, (lane) => (lane.part === "runtime calls" ? 1 : room(lane)));
     this.below.layOut(step, time);
     this.redraw();
   }
 
   statusText() {
-    const { scene, step, mark, view } = this;
-    const isInOutline = () => scene.sheet().lanes.some((lane) => lane.boxes.some((box) => box.mix && box.end > view.start && box.start < view.end));
-    const isOnInstance = mark?.worst && mark.worst.end > view.start && mark.worst.start < view.end;
+    const { scene, step, mark, view, instance } = this;
+    const hasCrowd = (least) => this.main.strips.some(({ rows }) => rows?.some((row) => within(row, view).some((box) => box.mix && lengthOf(box) > least)));
+    const isOnInstance = instance && instance.end > view.start && instance.start < view.end;
+    this.closer.hidden = !isOnInstance || lengthOf(instance) > VISIBLE_INSTANCE * 2 * lengthOf(view);
     const isTypical = step?.number === scene.typical_step && scene.steps.length > 1;
     const where = this.isWide ? "" : `, at step ${step.number}${isTypical ? ", a typical one" : ""}`;
+    const rule = this.findings[mark?.finding]?.rule;
     const detailed = scene.detailed_steps ?? [];
+    const isDetailed = !detailed.length || (!this.isWide && detailed.includes(step.number));
     return [
-      `${duration(lengthOf(view))} in view${where}${scene.is_slice && scene.title !== "this run" ? `, on ${scene.title}` : ""}.`,
-      isOnInstance && `The worst instance of ${this.findings[mark.finding].rule} lasts ${duration(lengthOf(mark.worst))}.`,
+      `${duration(lengthOf(view))} in view${where}${scene.isOfSeveral ? `, on ${scene.title}` : ""}.`,
       scene.is_slice && "A snapshot keeps only this part of the timeline; check the profile itself for all of it.",
       scene.averaged && "The profile holds only means, which are laid end to end here.",
-      detailed.length > 0 && (this.isWide || !detailed.includes(step.number)) && isInOutline() &&
-        `Short events are summed up here; the detail is in step ${detailed.toSorted((a, b) => a - b).join(", ")}.`,
+      hasCrowd(isDetailed ? lengthOf(view) / 100 : 0) &&
+        `Short events are summed up here${isDetailed ? "" : `; the detail is in step ${detailed.toSorted((a, b) => a - b).join(", ")}`}.`,
       scene.tracks_left_out > 0 && `${count(scene.tracks_left_out)} minor threads or streams are left out.`,
+      // Evidence may list a whole wait, of which the finding explains only the idle time after it.
+      isOnInstance && (instance === mark.worst ? `The worst instance of ${rule} accounts for` : `This instance of ${rule} lasts`) + ` ${duration(lengthOf(instance))}.`,
     ].filter(Boolean).join(" ");
   }
 
@@ -240,9 +255,9 @@ class Timeline {
     const ticks = ticksOf(scaleOf(view, head.canvas.clientWidth), this.isWide ? 0 : this.step.start);
     const { fades } = this.search;
     const pens = [head.draw(view, ticks), main.draw(view, ticks, fades, mark && ((pen) => paintClaims(pen, main, mark))), this.below.draw(view, ticks, fades)];
-    for (const [x, text] of ticks) pens[0].use("dim").fillText(text, x + 4, ROW / 2 + 2);
+    for (const [x, text] of ticks) if (x + 4 + pens[0].measureText(text).width < head.scale.width) pens[0].use("dim").fillText(text, x + 4, ROW / 2 + 2);
     if (this.critical.checked && scene.critical().length) paintCriticalPath(pens[1], main, scene.critical());
-    if (mark?.worst) paintEdges(pens[1], main, mark.worst);
+    if (this.instance) paintEdges(pens[1], main, this.instance);
     paintLaunches(pens[1], main, scene.sheet().lanes, this.hovered ?? this.picked, this.arrows.checked && !this.critical.checked && !this.isWide);
     this.panes.forEach((pane, at) => {
       for (const hit of [this.picked, this.hovered]) if (hit?.pane === pane && pens[at]) paintOutline(pens[at], pane, hit.box);
