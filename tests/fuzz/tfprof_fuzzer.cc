@@ -1,4 +1,4 @@
-// Any bytes as a graph or a profile of the tfprof library, through its views and outputs.
+// Any bytes as a graph or a profile of the tfprof library, through its views, outputs and advice.
 
 #include <array>
 #include <string>
@@ -19,6 +19,7 @@ void Explore(const std::string& bytes, bool is_profile) {
     stats.DeriveOpLog();
   }
   stats.Serialize();
+  if (bytes.size() % 7 == 0) stats.Advise();  // It is slow.
   const std::string file = ":outfile=" + fuzz::Save("output", "");
   const std::array<std::string, 4> outputs = {"stdout", "json", "timeline" + file, "pprof" + file};
   for (const View view : {View::kScope, View::kGraph, View::kOp, View::kCode}) {
