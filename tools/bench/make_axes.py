@@ -43,7 +43,7 @@ def _write_rules(path: Path, findings: int) -> None:
         " SELECT 'n' || i AS name, 100 AS saving_ns FROM c"
     )
     rule = {"summary": "s", "severity": "warning", "checker": "sql", "query": query, "message": "m"}
-    rules = [{"id": f"acme/r{at}", **rule} for at in range(findings // FINDINGS_OF_RULE)]
+    rules = [{"id": f"acme/r{at}", "fix": "f", **rule} for at in range(findings // FINDINGS_OF_RULE)]
     path.write_text(json.dumps({"rules": rules}))
 
 
