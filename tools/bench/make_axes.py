@@ -16,7 +16,16 @@ OP_US = 30
 
 def _event(cat: str, name: str, ts: int, dur: int, tid: int = 1, **args: Any) -> dict[str, Any]:
     pid = args.get("device", 1 << 20)
-    return {"ph": "X", "cat": cat, "name": name, "pid": pid, "tid": tid, "ts": ts, "dur": dur, "args": args}
+    return {
+        "ph": "X",
+        "cat": cat,
+        "name": name,
+        "pid": pid,
+        "tid": tid,
+        "ts": ts,
+        "dur": dur,
+        "args": args,
+    }
 
 
 def _operator(axis: str, number: int, start: int) -> list[dict[str, Any]]:
@@ -25,7 +34,10 @@ def _operator(axis: str, number: int, start: int) -> list[dict[str, Any]]:
 
     thread, stream = 1 + varies("launching threads"), 7 + varies("streams")
     name = f"op{number}" if axis == "names" else NAMES[number % len(NAMES)]
-    inputs: dict[str, Any] = {"Input Dims": [[8 + varies("shapes"), 8], [8, 8]], "Input type": ["float"] * 2}
+    inputs: dict[str, Any] = {
+        "Input Dims": [[8 + varies("shapes"), 8], [8, 8]],
+        "Input type": ["float"] * 2,
+    }
     place = {"correlation": start, "device": varies("devices"), "stream": stream}
     events = [
         _event("cpu_op", name, start, 25, thread, **inputs),
@@ -43,7 +55,9 @@ def _write_rules(path: Path, findings: int) -> None:
         " SELECT 'n' || i AS name, 100 AS saving_ns FROM c"
     )
     rule = {"summary": "s", "severity": "warning", "checker": "sql", "query": query, "message": "m"}
-    rules = [{"id": f"acme/r{at}", "fix": "f", **rule} for at in range(findings // FINDINGS_OF_RULE)]
+    rules = [
+        {"id": f"acme/r{at}", "fix": "f", **rule} for at in range(findings // FINDINGS_OF_RULE)
+    ]
     path.write_text(json.dumps({"rules": rules}))
 
 
@@ -58,7 +72,9 @@ def make_axis(axis: str, folder: Path, size: int) -> None:
         start = (step + 1) * length
         events.append(_event("user_annotation", f"ProfilerStep#{step}", start, length))
         for at in range(depth):
-            events.append(_event("python_function", f"m.py({at}): f{at}", start + at, length - 2 * at))
+            events.append(
+                _event("python_function", f"m.py({at}): f{at}", start + at, length - 2 * at)
+            )
         for number in range(ops):
             events += _operator(axis, number, start + depth + OP_US * number + 1)
     devices = [{**DEVICE, "id": at} for at in range(size if axis == "devices" else 1)]
