@@ -25,7 +25,6 @@ LARGEST_WHEEL = 15_000_000
 LIBSTDCXX, OUR_LIBSTDCXX = "libstdc++.so.6", "libstdc++-proflint.so.6"
 # Exceptions pass between a plugin and us only if both have the system's unwinder.
 LEFT_TO_THE_SYSTEM = {"libgcc_s.so.1"}
-TERMINFO_FOLDERS = b"/lib/terminfo:/usr/share/terminfo"
 COMPILED_IN = {"cli11", "libarchive", "libboost-headers"}
 
 
@@ -61,12 +60,23 @@ def libraries_of(programs: list[Path], conda: Path) -> dict[str, Path]:
     return {name: path for name, path in found.items() if path.is_relative_to(conda)}
 
 
-def replace_path(library: Path, old: Path, new: bytes) -> None:
-    """Replaces the start of each such path that is compiled into the library."""
-    assert len(new) <= len(bytes(old))
-    paths = re.compile(re.escape(bytes(old)) + rb"([^\0]*)")
-    data = paths.sub(lambda path: (new + path[1]).ljust(len(path[0]), b"\0"), library.read_bytes())
+def replace_text(library: Path, old: bytes, new: bytes) -> None:
+    """Replaces the start of each such string that is compiled into the library."""
+    assert len(new) <= len(old)
+    strings = re.compile(re.escape(old) + rb"([^\0]*)")
+    data = strings.sub(
+        lambda text: (new + text[1]).ljust(len(text[0]), b"\0"), library.read_bytes()
+    )
     library.write_bytes(data)
+
+
+def forget_the_builders_folders(folder: Path, conda: Path) -> None:
+    """On another machine they are missing, or a stranger's."""
+    replace_text(folder / "libcrypto.so.3", bytes(conda), b"/usr")
+    # tfprof's prompt needs the system's terminals, which are in x/xterm and not 78/xterm.
+    terminals = folder / "libtinfo.so.6"
+    replace_text(terminals, bytes(conda / "share/terminfo"), b"/lib/terminfo:/usr/share/terminfo")
+    replace_text(terminals, b"%s/./%02x/", b"%s/%c/")
 
 
 def forget_libstdcxx_versions(file: Path) -> None:
@@ -94,9 +104,7 @@ def add_libraries(root: Path, conda: Path) -> set[Path]:
     folder.mkdir()
     for name, library in libraries.items():
         shutil.copy(library, folder / name)
-    # Elsewhere, the builder's folder has no terminals for tfprof's prompt, and may be a stranger's.
-    replace_path(folder / "libtinfo.so.6", conda / "share/terminfo", TERMINFO_FOLDERS)
-    replace_path(folder / "libcrypto.so.3", conda, b"/usr")
+    forget_the_builders_folders(folder, conda)
     (folder / LIBSTDCXX).rename(folder / OUR_LIBSTDCXX)
     for file in (*programs, *folder.iterdir()):
         relink(file, folder)
