@@ -57,8 +57,8 @@ void CheckHotOp(const Run& run) {
                      .scope = ScopeOf(calls)};
   const auto list = [&](const char* view, const std::vector<Spot>& spots) {
     for (const Spot& spot : std::span(spots).first(std::min(kListed, spots.size()))) {
-      finding.evidence.push_back(
-          {{"view", view}, {"name", spot.name}, {"self_ns", timeline.PerStep(spot.self_ns)}});
+      const int64_t self_ns = compute.StepNs(compute.Share(spot.self_ns));
+      finding.evidence.push_back({{"view", view}, {"name", spot.name}, {"self_ns", self_ns}});
     }
   };
   const Column paths = timeline.scopes()["path"];

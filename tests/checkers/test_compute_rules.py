@@ -161,3 +161,15 @@ def test_copies_inside_torchs_attention_are_not_the_users_to_drop(proflint, func
             trace.op("aten::copy_", start + 2, 996).op("aten::mm", start + 1005, 900)
 
     assert len(findings(proflint, "compute/layout-conversion", steps(fill))) == count
+
+
+def test_the_hottest_operator_has_one_time_though_streams_overlap(proflint):
+    def fill(trace, at):
+        for stream in (7, 8):
+            trace.kernel("gemm", at + 100, 8000, launch=at + 10 * stream, stream=stream)
+        for place in range(9):
+            trace.kernel(f"small{place}", at + 8200 + 100 * place, 50, launch=at + 200 + 10 * place)
+
+    [finding] = findings(proflint, "compute/hot-op", steps(fill))
+    values, first_row = finding["evidence"][:2]
+    assert values["self_ns"] == first_row["self_ns"] < 10_000_000

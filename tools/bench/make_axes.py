@@ -51,8 +51,8 @@ def _operator(axis: str, number: int, start: int) -> list[dict[str, Any]]:
 
 def _write_rules(path: Path, findings: int) -> None:
     query = (
-        f"WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c WHERE i < {FINDINGS_OF_RULE})"
-        " SELECT 'n' || i AS name, 100 AS saving_ns FROM c"
+        "WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c"
+        f" WHERE i < {FINDINGS_OF_RULE}) SELECT 'n' || i AS name, 100 AS saving_ns FROM c"
     )
     rule = {"summary": "s", "severity": "warning", "checker": "sql", "query": query, "message": "m"}
     rules = [
