@@ -82,7 +82,7 @@ absl::StatusOr<std::vector<MappedRank>> Decode(const InputFile& file,
   std::vector<MappedRank> ranks;
   for (const stored::Rank& each : snapshot.ranks()) {
     std::optional<MappedRank> rank = RestoreRank(each, only);
-    if (!rank) return Damaged("a table's columns differ in length");
+    if (!rank) return Damaged("a table lacks rows or cells");
     HideHome(rank->summary);  // Whoever wrote it may have kept a home.
     ranks.push_back(*std::move(rank));
   }

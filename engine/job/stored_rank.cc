@@ -277,7 +277,8 @@ std::optional<MappedRank> RestoreRank(const stored::Rank& from,
     summary.rules.push_back({.id = rule.id(), .hash = rule.hash(), .team_hash = rule.team_hash()});
   }
   const Table& profile = *summary.tables.Find("profile");
-  const bool cut_off = profile.rows() > 0 && profile["cut_off"].Int(0) == 1;
+  if (profile.rows() == 0) return std::nullopt;
+  const bool cut_off = profile["cut_off"].Int(0) == 1;
   std::string loss = from.loss().empty() && cut_off ? "a profile is cut short" : from.loss();
   return MappedRank{std::move(summary),   from.rank_is_stated(), std::move(loss),
                     from.missing_ranks(), from.analysis(),       Restore(from.stamp())};

@@ -112,3 +112,9 @@ def test_a_sum_of_absurd_sizes_does_not_wrap(proflint):
 
     path = proflint.write("trace.json", steps(gathers))
     assert proflint.value("SELECT kernel_bytes FROM recording", path) == (1 << 63) - 1
+
+
+def test_a_snapshot_whose_rank_has_no_tables_is_damaged(proflint):
+    one_empty_rank = bytes.fromhex("28b52ffd24021100000a00ebef10b1")  # As a zstd frame.
+    path = proflint.write("a.snapshot", b"proflint snapshot 1\n\0" + one_empty_rank)
+    assert "a table lacks rows" in proflint.error("check", path, "--baseline", path)

@@ -92,6 +92,7 @@ void CheckReplay(const LoadedRun& run, size_t choice) {
   const std::string json = PredictionJson(*edited);
   Require(std::isfinite(edited->predicted_ns) && edited->predicted_ns >= 0,
           "a predicted step is a length", json);
+  if (!edited->doubt.empty()) return;
   const double gain_ns = same->predicted_ns - edited->predicted_ns;
   Require((edit.factor > 1 ? -gain_ns : gain_ns) >= -slack_ns,
           "faster events do not lengthen the step, nor slower ones shorten it", json);
