@@ -8,14 +8,17 @@
 
 int main(int /*argc*/, char** argv) {
   sqlite3* database = nullptr;
-  if (sqlite3_open_v2(argv[1], &database, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr) != SQLITE_OK) return 1;
+  if (sqlite3_open_v2(argv[1], &database, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr) !=
+      SQLITE_OK)
+    return 1;
   const std::string work = "start, end, globalPid, deviceId, streamId, correlationId, ";
   using Scan = std::pair<std::string, std::string>;
   int scanned = 0;
   for (const auto& [table, columns] : {
            Scan{"NVTX_EVENTS", "eventType, start, end, globalTid, endGlobalTid, text, textId"},
            Scan{"CUPTI_ACTIVITY_KIND_RUNTIME", "start, end, globalTid, nameId, correlationId"},
-           Scan{"CUPTI_ACTIVITY_KIND_KERNEL", work + "demangledName, shortName, gridX, gridY, gridZ, blockX, blockY, blockZ"},
+           Scan{"CUPTI_ACTIVITY_KIND_KERNEL",
+                work + "demangledName, shortName, gridX, gridY, gridZ, blockX, blockY, blockZ"},
            Scan{"CUPTI_ACTIVITY_KIND_MEMCPY", work + "bytes, copyKind, srcKind, dstKind"},
            Scan{"CUPTI_ACTIVITY_KIND_MEMSET", work + "bytes"},
        }) {
