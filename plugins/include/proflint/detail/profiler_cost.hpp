@@ -27,7 +27,8 @@ inline int64_t ProfilerCostNs(const Timeline& timeline, const Intervals& time) {
       const int64_t start_ns = timeline[id].start_ns();
       const auto is_over = [start_ns](const Interval& each) { return each.end_ns < start_ns; };
       // Usually the next part is the one, but a thread with few events passes over many.
-      if (is_over(*part) && ++part != time.end() && is_over(*part)) {
+      if (is_over(*part)) ++part;
+      if (part != time.end() && is_over(*part)) {
         part = std::partition_point(part, time.end(), is_over);
       }
       if (part == time.end()) break;
