@@ -145,7 +145,7 @@ std::string ReportJson(const Report& report) {
   WriteChartData(json, report);
   WriteMemoryChart(json, report);
   WriteTable(json.Key("memory_owners"), OwnerTable(report.tables, kTableRows));
-  return json.End().Take();
+  return WithoutMarkup(json.End().Take());
 }
 
 }  // namespace
@@ -158,9 +158,9 @@ Rendered RenderHtml(const Report& report, const Destination&) {
   const size_t used =
       std::min(sizeof(kPage) + text.size() + rest.size(), kMostPageBytes - kLeastTimelineBytes);
   const PageTimeline timeline = DrawTimeline(report, report.advice.findings, kMostPageBytes - used);
-  const std::string data =
-      fmt::format(R"({{"report":{},"scenes":[{}],"problems":{}}})", rest,
-                  absl::StrJoin(timeline.scenes, ","), JsonWriter().Add(timeline.problems).Take());
+  const std::string data = fmt::format(R"({{"report":{},"scenes":[{}],"problems":{}}})", rest,
+                                       absl::StrJoin(timeline.scenes, ","),
+                                       WithoutMarkup(JsonWriter().Add(timeline.problems).Take()));
   return absl::StrReplaceAll(kPage, {{"{{text}}", text}, {"{{data}}", data}});
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_replace.h"
 #include "engine/base/text.h"
 #include "engine/model/vocabulary.h"
 #include "engine/report/summaries.h"
@@ -164,6 +165,10 @@ void WriteTree(JsonWriter& json, std::string_view key, const Table& table, const
 }  // namespace
 
 std::string Label(std::string_view name) { return Printable(Shorten(name, kLongestName)); }
+
+std::string WithoutMarkup(std::string_view json) {
+  return absl::StrReplaceAll({json.data(), json.size()}, {{"<", "\\u003c"}});
+}
 
 void WriteChartData(JsonWriter& json, const Report& report) {
   const Scale scale(TableOf(report, "profile"));

@@ -124,7 +124,7 @@ class SceneWriter {
     json_.End();
     WriteReplay("all_fixes", scene.all_fixes);
     labels_.Write(json_);
-    return json_.End().Take();
+    return WithoutMarkup(json_.End().Take());
   }
 
  private:
@@ -308,7 +308,7 @@ std::string SliceJson(const SceneHead& head, const TimelineSlice& slice, const T
   WriteTime(json.End(), "worst",
             claims.empty() ? slice.window : std::ranges::max(claims, {}, &Interval::dur_ns));
   labels.Write(json.End().End());
-  return json.End().Take();
+  return WithoutMarkup(json.End().Take());
 }
 
 }  // namespace proflint

@@ -54,7 +54,9 @@ def test_the_result_equals_the_local_one(address, job):
     report = api.check(job, ray_address=address)
     assert report.data["profile"]["ranks"] == 11
     local = api.check(job)
-    assert (report.data, report.text, report.html) == (local.data, local.text, local.html)
+    assert (report.data, report.text) == (local.data, local.text)
+    # The events stay on the cluster, so the page has a slice of the timeline for each finding.
+    assert '"is_slice":true' in report.html and report.data["verdict"] in report.html
 
 
 def test_a_worker_that_is_killed_costs_nothing(address, job):
