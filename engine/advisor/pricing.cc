@@ -14,26 +14,53 @@ Changes With(Changes changes, const std::vector<Edit>& edits) {
   return changes;
 }
 
-// How much more of a finding's time the mean steady step has than the mean replayed one. 0 if the
-// replayed steps have too little of it to tell, as with a rare stall.
-double WeightOf(const Intervals& claims, const Replay& replay) {
+// How many more of the things that are edited the mean steady step has than the mean replayed one.
+double FrequencyRatio(const std::vector<Edit>& edits, const Replay& replay, Interval replayed) {
+  const Stretch& stretch = replay.stretch();
+  double all = 0, own = 0;
+  for (const Edit& edit : edits) {
+    for (const EventId event : edit.events) {
+      const int32_t step = stretch.plan.step_of_event[event];
+      if (step == kNone || !stretch.plan.steps[step].steady) continue;
+      ++all;
+      if (stretch.Holds(step)) ++own;
+    }
+    for (const Interval time : edit.host_time) {
+      ++all;
+      if (time.start_ns < replayed.end_ns && time.end_ns > replayed.start_ns) ++own;
+    }
+  }
+  return own == 0 ? 1 : (all / stretch.plan.steady_steps) / (own / replay.steps());
+}
+
+// What turns the replay's saving into that of the mean steady step. 0 if the replayed steps have
+// too little of the problem to tell, as with a rare stall.
+double WeightOf(const Finding& finding, double saved_ns, const Replay& replay) {
   constexpr double kMostWeight = 4;
   const Stretch& stretch = replay.stretch();
-  if (claims.empty() || replay.steps() == stretch.plan.steady_steps) return 1;
+  if (replay.steps() == stretch.plan.steady_steps) return 1;
   const Interval replayed = {stretch.plan.steps[stretch.first].window.start_ns,
                              stretch.time.end_ns};
-  const double all_ns = static_cast<double>(Length(claims)) / stretch.plan.steady_steps;
-  const double own_ns = static_cast<double>(Overlap(claims, replayed)) / replay.steps();
-  if (all_ns > kMostWeight * own_ns) return 0;
   // The replay's figures are scaled to the mean of all steps already.
-  return all_ns / own_ns * replay.own_step_ns() / replay.recorded_step_ns();
+  const double unscaled = replay.own_step_ns() / replay.recorded_step_ns();
+  const double all_ns = static_cast<double>(Length(finding.claims)) / stretch.plan.steady_steps;
+  const double own_ns = static_cast<double>(Overlap(finding.claims, replayed)) / replay.steps();
+  const double base_ns = std::max(own_ns, saved_ns * unscaled);
+  if (!(base_ns > 0)) return all_ns > 0 ? 0 : 1;
+  // A short wait may cost far more than its own length, and then its length says little. So what is
+  // saved beyond the claimed time goes by how often the problem occurs.
+  const double weight =
+      all_ns / base_ns + (1 - own_ns / base_ns) * FrequencyRatio(*finding.edits, replay, replayed);
+  return weight > kMostWeight ? 0 : weight * unscaled;
 }
 
 void Price(Draft& draft, const Replay& replay) {
-  const Changes changes = With(replay.unchanged(), *draft.finding.edits);
-  const double saved_ns = std::max(0.0, replay.unchanged_step_ns() - replay.StepNs(changes));
   Finding& finding = draft.finding;
-  finding.saving_ns = std::llround(draft.finding.replayed_part * saved_ns);
+  const Changes changes = With(replay.unchanged(), *finding.edits);
+  const double saved_ns = std::max(0.0, replay.unchanged_step_ns() - replay.StepNs(changes));
+  finding.replayed_part = WeightOf(finding, saved_ns, replay);
+  if (finding.replayed_part == 0) return;
+  finding.saving_ns = std::llround(finding.replayed_part * saved_ns);
   if (saved_ns >= ShareFor(Severity::kWarning) * replay.recorded_step_ns()) {
     finding.next_limit = replay.WithCauses(changes).bound.bottleneck;
   }
@@ -106,9 +133,8 @@ void PriceAlone(std::span<Evaluation> evaluations, const Recording& recording) {
       if (replay == nullptr) return;
       draft->finding.saving_is_bound = !replay->doubt().empty();
       if (draft->finding.saving_is_bound) continue;
-      draft->finding.replayed_part = WeightOf(draft->finding.claims, *replay);
-      if (draft->finding.replayed_part == 0) continue;
       Price(*draft, *replay);
+      if (draft->finding.replayed_part == 0) continue;
       // A team's note must not move the savings of the built-in rules.
       if (OnlyDropsWaits(*draft) && draft->rule->built_in) waits.push_back(draft);
     }

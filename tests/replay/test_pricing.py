@@ -117,6 +117,25 @@ def test_a_scalar_read_costs_the_lead_that_the_host_loses(proflint):
     assert finding["saving_ms"] == pytest.approx(gain_ms, rel=0.05)
 
 
+def test_a_short_wait_that_costs_much_is_not_scaled_by_its_length(proflint):
+    def program(machine):
+        # The device's first pause after the read is three times as long later in the recording.
+        pause = 100 if len(machine.ends) < 12_000 else 300
+        machine.kernel("gemm", 9000)
+        machine.read()
+        machine.host("aten::add", pause)
+        for _ in range(40):
+            machine.kernel("norm", 10)
+            machine.host("aten::add", 100)
+        machine.host("aten::add", 300 - pause + 1)
+
+    path = proflint.write("t.json", Machine().run(program, 1000))
+    assert proflint.value("SELECT steps FROM replay", path) < 400
+    [finding] = proflint.findings("sync/scalar-read", path)
+    gain_ms = period_ms(program) - period_ms(program, dropped=["aten::item"])
+    assert finding["saving_ms"] == pytest.approx(gain_ms, rel=0.1)
+
+
 def test_waits_that_pay_only_together_share_their_saving(proflint):
     def program(machine):
         machine.kernel("gemm", 9000)
