@@ -20,10 +20,6 @@ namespace {
 // About a month. No recording is that long, so a time that far off is damage.
 constexpr int64_t kFarthestNs = int64_t{1} << 51;
 
-// Within a track, only events of one layer nest in each other.
-constexpr int kLayers = 3;
-int LayerOf(Kind kind) { return kind == Kind::kPython ? 1 : kind == Kind::kOverhead ? 2 : 0; }
-
 size_t LaneOf(TrackId track, Kind kind) {
   return static_cast<size_t>(track) * kLayers + LayerOf(kind);
 }

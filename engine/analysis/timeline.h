@@ -8,6 +8,12 @@ namespace proflint {
 // written.
 enum class Times : uint8_t { kRecorded, kWritten };
 
+// Within a track, only events of one layer nest in each other.
+inline constexpr int kLayers = 3;
+inline int LayerOf(Kind kind) {
+  return kind == Kind::kPython ? 1 : kind == Kind::kOverhead ? 2 : 0;
+}
+
 // Turns a reader's events into a timeline. The registry calls it once for each profile.
 //
 // Afterwards times count from the earliest event. Events are ordered by track, with a track's

@@ -52,7 +52,7 @@ Tone ToneOfEvent(const Profile& profile, EventId id) {
 
 }  // namespace
 
-std::vector<TrackId> TracksToDraw(const Views& views, size_t most) {
+TrackChoice ChooseTracks(const Views& views, size_t most) {
   const Profile& profile = views.profile();
   const Events& events = profile.events;
   struct Use {
@@ -76,8 +76,8 @@ std::vector<TrackId> TracksToDraw(const Views& views, size_t most) {
     const TrackId driver = step.track;
     if (driver != kNone) uses[driver].drives = true;
   }
-  if (std::ranges::none_of(uses, &Use::drives) && MainTrack(profile) != kNone) {
-    uses[MainTrack(profile)].drives = true;
+  if (std::ranges::none_of(uses, &Use::drives)) {
+    if (const TrackId main = MainTrack(profile); main != kNone) uses[main].drives = true;
   }
 
   std::vector<TrackId> tracks;
@@ -102,9 +102,10 @@ std::vector<TrackId> TracksToDraw(const Views& views, size_t most) {
     turns[tracks[at]] = same ? turns[tracks[at - 1]] + 1 : 0;
   }
   std::ranges::stable_sort(tracks, {}, [&](TrackId track) { return turns[track]; });
-  tracks.resize(std::min(tracks.size(), most));
+  const size_t left_out = tracks.size() - std::min(tracks.size(), most);
+  tracks.resize(tracks.size() - left_out);
   std::ranges::sort(tracks, {}, place);
-  return tracks;
+  return {std::move(tracks), left_out};
 }
 
 Lane::Part PartOf(const Profile& profile, EventId event) {
@@ -114,12 +115,15 @@ Lane::Part PartOf(const Profile& profile, EventId event) {
   return kind == Kind::kPython ? kPython : kind == Kind::kRuntime ? kRuntime : kOperators;
 }
 
+std::string DeviceTitle(const Device& device) {
+  const std::string type = device.type == "other" ? "device" : absl::AsciiStrToUpper(device.type);
+  return fmt::format("{} {}", type, device.number);
+}
+
 std::string TrackTitle(const Profile& profile, TrackId track) {
   const Track& own = profile.tracks[track];
   if (own.device == kNone) return own.name;
-  const Device& device = profile.devices[own.device];
-  const std::string type = device.type == "other" ? "device" : absl::AsciiStrToUpper(device.type);
-  return fmt::format("{} {} {}", type, device.number, own.name);
+  return fmt::format("{} {}", DeviceTitle(profile.devices[own.device]), own.name);
 }
 
 std::string_view NameOf(Lane::Part part) {

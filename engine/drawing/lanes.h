@@ -11,7 +11,11 @@ namespace proflint {
 
 // The tracks that tell most, from top to bottom: the threads that drive steps and launch work, the
 // streams, and then other threads.
-std::vector<TrackId> TracksToDraw(const Views& views, size_t most);
+struct TrackChoice {
+  std::vector<TrackId> tracks;
+  size_t left_out = 0;
+};
+TrackChoice ChooseTracks(const Views& views, size_t most);
 
 // Sorts events into the lanes of those tracks. A thread has one for Python, one for ranges and
 // operators, and one for its calls of the device's runtime.
@@ -30,6 +34,8 @@ class LaneSorter {
 };
 
 Lane::Part PartOf(const Profile& profile, EventId event);
+// "GPU 0".
+std::string DeviceTitle(const Device& device);
 // "GPU 0 stream 7", or a thread's name.
 std::string TrackTitle(const Profile& profile, TrackId track);
 // "Python", "operators" or "runtime calls"; empty for a stream.

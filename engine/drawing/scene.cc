@@ -57,13 +57,11 @@ int64_t ShiftAt(int64_t time_ns, const Events& events, const Replay::Timeline& t
 
 class Painter {
  public:
-  Painter(const OpenRank& rank, double size)
-      : rank_(rank), views_(rank.views), size_(size), tracks_(TracksToDraw(views_, SIZE_MAX)) {
+  Painter(const OpenRank& rank, double size) : rank_(rank), views_(rank.views), size_(size) {
     scene_.time = WholeTime(views_);
-    if (tracks_.size() > kMostTracks) {
-      scene_.tracks_left_out = tracks_.size() - kMostTracks;
-      tracks_ = TracksToDraw(views_, kMostTracks);
-    }
+    TrackChoice choice = ChooseTracks(views_, kMostTracks);
+    tracks_ = std::move(choice.tracks);
+    scene_.tracks_left_out = choice.left_out;
     AddZone(scene_.time,
             rank.profile.events.size() <= kWholeProfile * size ? kWholeProfile : kOutline);
     scene_.typical_step = TypicalStep(views_);

@@ -49,21 +49,23 @@ Intervals Coarsen(Intervals claims) {
 
 }  // namespace
 
-TimelineSlice SliceAround(const Views& views, std::span<const Interval> claims) {
-  const Profile& profile = views.profile();
+Slicer::Slicer(const Views& views)
+    : profile_(views.profile()), tracks_(ChooseTracks(views, kSliceTracks).tracks) {}
+
+TimelineSlice Slicer::Around(std::span<const Interval> claims) const {
   TimelineSlice slice{.window = ChooseWindow(claims)};
   slice.claimed = Coarsen(Intersect(claims, {&slice.window, 1}));
-  std::vector<Lane> lanes = RecordedLanes(profile, TracksToDraw(views, kSliceTracks), slice.window);
+  std::vector<Lane> lanes = RecordedLanes(profile_, tracks_, slice.window);
   std::erase_if(lanes, [](const Lane& lane) { return lane.part == Lane::Part::kPython; });
   const Zone zone = {slice.window, kSliceBoxes};
   Thin(lanes, {&zone, 1});
   for (const Lane& lane : lanes) {
-    std::string track = Shorten(TrackTitle(profile, lane.track), kLongestName);
+    std::string track = Shorten(TrackTitle(profile_, lane.track), kLongestName);
     if (lane.part == Lane::Part::kRuntime) track += fmt::format(", {}", NameOf(lane.part));
     for (const Box& box : lane.boxes) {
-      const StringId name = ShortNameOf(profile, profile.events.name[box.event]);
-      slice.spans.push_back({track, Shorten(profile.strings[name], kLongestName),
-                             std::string(NameOf(profile.events.kind[box.event])),
+      const StringId name = ShortNameOf(profile_, profile_.events.name[box.event]);
+      slice.spans.push_back({track, Shorten(profile_.strings[name], kLongestName),
+                             std::string(NameOf(profile_.events.kind[box.event])),
                              std::string(NameOf(box.tone)), box.time});
     }
     for (const Crowd& crowd : lane.crowds) {

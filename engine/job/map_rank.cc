@@ -37,6 +37,7 @@ std::vector<Interval> Longest(std::span<const Interval> claims) {
 
 Advice WithoutEvents(const OpenRank& rank, bool with_slices) {
   Advice advice = rank.advice;
+  const auto slicer = with_slices ? std::optional(Slicer(rank.views)) : std::nullopt;
   size_t sliced = 0;
   for (Finding& finding : advice.findings) {
     const Intervals claims = std::exchange(finding.claims, {});
@@ -44,8 +45,7 @@ Advice WithoutEvents(const OpenRank& rank, bool with_slices) {
     finding.replayed_part = 0;
     if (claims.empty() || rank.profile.averaged) continue;
     finding.spans = Longest(claims);
-    if (with_slices && sliced++ < kFindingsWithSlices)
-      finding.slice = SliceAround(rank.views, claims);
+    if (slicer && sliced++ < kFindingsWithSlices) finding.slice = slicer->Around(claims);
   }
   AddInstancesAsEvidence(rank.views, advice.findings);
   return advice;

@@ -33,11 +33,9 @@ RankPlan PlanRanks(const Report& report, std::span<const Finding> findings) {
   const auto add = [&](int rank) {
     if (!holds(rank)) plan.ranks.push_back(rank);
   };
-  const auto own_rank = [](const Finding& finding) {
-    return finding.spans_rank.value_or(finding.ranks.front());
-  };
   for (const Finding& finding : findings) {
-    if (!finding.ranks.empty() && plan.ranks.size() < kRanksForFindings) add(own_rank(finding));
+    const std::optional<int> own = RankToShow(finding);
+    if (own && plan.ranks.size() < kRanksForFindings) add(*own);
   }
   // A usual rank and the slowest, to be set against each other.
   const std::vector<int> by_work = RanksByOwnWork(TableOf(report, "steps"));
@@ -56,7 +54,7 @@ RankPlan PlanRanks(const Report& report, std::span<const Finding> findings) {
     const std::vector<int>& ranks = findings[place].ranks;
     const auto other = std::ranges::find_if(ranks, holds);
     if (other == ranks.end()) continue;
-    const int own = own_rank(findings[place]);
+    const int own = RankToShow(findings[place]).value_or(*other);
     plan.homes[place] = holds(own) ? own : *other;
   }
   return plan;

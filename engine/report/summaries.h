@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -30,6 +31,12 @@ inline double SumOf(const Table& table, std::string_view column) {
   double sum = 0;
   for (size_t row = 0; row < table.rows(); ++row) sum += NumberAt(table, column, row);
   return sum;
+}
+
+// The rank whose timeline shows a finding. Empty for the job as a whole.
+inline std::optional<int> RankToShow(const Finding& finding) {
+  if (finding.ranks.empty()) return std::nullopt;
+  return finding.spans_rank.value_or(finding.ranks.front());
 }
 
 // Whether that flag of `profile` is set on some rank.

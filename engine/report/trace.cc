@@ -6,10 +6,11 @@
 #include <array>
 #include <map>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "engine/analysis/step_plan.h"
+#include "engine/analysis/timeline.h"
 #include "engine/base/status.h"
+#include "engine/drawing/lanes.h"
 #include "engine/report/summaries.h"
 #include "engine/report/trace_writer.h"
 #include "engine/report/wording.h"
@@ -32,9 +33,8 @@ std::vector<int> TracedRanks(const Report& report) {
   std::vector<int> known(all.rows());
   for (size_t row = 0; row < all.rows(); ++row) known[row] = static_cast<int>(all["rank"].Int(row));
   for (const Finding& finding : report.advice.findings) {
-    if (finding.ranks.empty()) continue;
-    const int rank = finding.spans_rank.value_or(finding.ranks.front());
-    if (std::ranges::count(known, rank) > 0) add(rank);
+    const std::optional<int> rank = RankToShow(finding);
+    if (rank && std::ranges::count(known, *rank) > 0) add(*rank);
   }
   std::ranges::for_each(known, add);
   std::ranges::sort(ranks);
@@ -207,18 +207,14 @@ class RankTracer {
   int ProcessOf(int32_t device) const { return processes_.at(device); }
   std::string DeviceName(int32_t place) const {
     const Device& device = profile_.devices[place];
-    const std::string type = device.type == "other" ? "device" : absl::AsciiStrToUpper(device.type);
-    return fmt::format("{} {}{}", type, device.number,
-                       device.name.empty() ? "" : " (" + device.name + ")");
+    return DeviceTitle(device) + (device.name.empty() ? "" : " (" + device.name + ")");
   }
 
-  // A track's Python calls and the profiler's overhead each nest apart.
   std::pair<TrackId, int> RowKey(EventId id) const {
-    const Kind kind = profile_.events.kind[id];
-    return {profile_.events.track[id], kind == Kind::kPython ? 1 : kind == Kind::kOverhead ? 2 : 0};
+    return {profile_.events.track[id], LayerOf(profile_.events.kind[id])};
   }
   TraceRow RowOf(EventId id) {
-    constexpr std::array kParts = {"", ", Python", ", profiler overhead"};
+    constexpr std::array<const char*, kLayers> kParts = {"", ", Python", ", profiler overhead"};
     const auto [place, part] = RowKey(id);
     const Track& track = profile_.tracks[place];
     const bool drives_steps = !steps_.empty() && steps_.front().track == place;
