@@ -17,6 +17,7 @@ namespace proflint {
 namespace {
 
 constexpr size_t kMostSteps = 2000;
+constexpr size_t kLongestPath = 120;
 
 // What boxes say when they are pointed at. Each distinct label and word is written once.
 class Labels {
@@ -167,7 +168,9 @@ class SceneWriter {
       inputs =
           fmt::format("{}{}{}", FormatBytes(bytes.Int(id)), inputs.empty() ? "" : "; ", inputs);
     }
-    if (const std::string_view file = TextOf(id, "user_file"); !file.empty()) {
+    if (std::string_view file = TextOf(id, "user_file"); !file.empty()) {
+      // A label is cut at its end, where the line is.
+      if (file.size() > kLongestPath) file.remove_prefix(file.rfind('/') + 1);
       const int64_t line = events_["user_line"].Int(id);
       place = line > 0 ? fmt::format("{}:{}", file, line) : std::string(file);
       if (const std::string_view name = TextOf(id, "user_function"); !name.empty())

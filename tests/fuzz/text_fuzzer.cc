@@ -1,5 +1,8 @@
-// Any short text, through the parsers of names, paths, quantities, options and SQL mistakes.
+// Any short text, through the parsers of names, paths, quantities, options, SQL mistakes and
+// Python.
 
+#include "absl/strings/str_split.h"
+#include "engine/advisor/python_outline.h"
 #include "engine/base/home_paths.h"
 #include "engine/base/places.h"
 #include "engine/base/text.h"
@@ -55,6 +58,20 @@ void AsTyped(std::string_view text) {
   database.Describe(text).IgnoreError();
 }
 
+void AsPython(const std::string& source) {
+  const std::vector<std::string> lines = absl::StrSplit(source, '\n');
+  const PythonOutline outline(lines);
+  for (int line = 0; line <= std::ssize(lines) + 1; ++line) {
+    outline.IsInDefinition(line);
+    outline.StatementAt(line);
+  }
+  for (const PythonOutline::Definition& each : outline.Named("forward")) {
+    Require(1 <= each.first && each.first <= each.head && each.head <= each.last &&
+                each.last <= std::ssize(lines),
+            "a function lies within its file");
+  }
+}
+
 void AsFile(const std::string& bytes) {
   DecodeText(bytes);
   IsEarlierReport(bytes);
@@ -72,6 +89,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   fuzz::AsName(text);
   fuzz::AsPath(text);
   fuzz::AsTyped(text);
+  fuzz::AsPython(std::string(text));
   fuzz::AsFile(std::string(text));
   return 0;
 }

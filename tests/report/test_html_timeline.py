@@ -102,6 +102,12 @@ def test_it_opens_on_a_typical_step_whose_events_tell_their_details(show):
     ]
 
 
+def test_a_long_path_does_not_hide_its_line(proflint, show):
+    trace = gpu_job().to_bytes().replace(b"net.py", b"folder/" * 40 + b"net.py")
+    timeline = show(proflint.write("deep.json", trace))
+    assert "at net.py:7 in forward" in timeline.tip("stream 7", 0.75).splitlines()
+
+
 def test_a_collective_is_not_coloured_as_compute(show):
     timeline = show(gpu_job())
     timeline.page.uncheck("text=Launch arrows")
