@@ -5,7 +5,10 @@
 
 #include <algorithm>
 #include <climits>
+#include <mutex>
+#include <utility>
 
+#include "engine/base/parallel.h"
 #include "engine/base/status.h"
 #include "engine/io/progress.h"
 #include "engine/readers/nsys/descriptor_vfs.h"
@@ -33,16 +36,19 @@ absl::Status Failure(sqlite3* database) {
 
 // Some rows of a statement: enough to be worth a thread, and few enough to stay in the cache.
 struct Batch {
-  void Read(sqlite3_stmt* statement) {
+  // Gives the code of the last step.
+  int Read(sqlite3_stmt* statement) {
     constexpr size_t kMostCells = 1 << 17, kMostTextBytes = 1 << 19;
     cells.clear();
     texts.clear();
     const int columns = sqlite3_column_count(statement);
+    int code = SQLITE_ROW;
     while (cells.size() < kMostCells && texts.size() < kMostTextBytes &&
            (code = sqlite3_step(statement)) == SQLITE_ROW) {
       for (int column = 0; column < columns; ++column) Add(sqlite3_column_value(statement, column));
     }
     ReportProgress(sqlite3_db_handle(statement));
+    return code;
   }
 
   void Add(sqlite3_value* value) {
@@ -61,7 +67,6 @@ struct Batch {
 
   std::vector<ExportRow::Cell> cells;
   std::string texts;
-  int code = SQLITE_ROW;  // Of the last step.
 };
 
 }  // namespace
@@ -105,17 +110,26 @@ absl::Status ExportFile::Run(const std::string& sql,
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(statement, sqlite3_finalize);
   if (code != SQLITE_OK) return Failure(database_.get());
   const auto columns = static_cast<size_t>(sqlite3_column_count(statement));
-  Batch batch, next;
-  for (batch.Read(statement);; std::swap(batch, next)) {
-    std::future<void> reading;
-    if (batch.code == SQLITE_ROW) reading = std::async(launch_, [&] { next.Read(statement); });
-    for (size_t first = 0; first < batch.cells.size(); first += columns) {
-      on_row({&batch.cells[first], batch.texts.data()});
+  // Two lasting threads take turns. One started for each batch would often wait on a busy core.
+  std::mutex reading, handing;
+  int last_step = SQLITE_ROW;
+  bool half_handed = false;  // Stays set if `on_row` runs out of memory.
+  ForEachInParallel(2, threads_, [&](size_t /*thread*/) {
+    for (Batch batch;;) {
+      std::unique_lock own_reading(reading);
+      if (last_step != SQLITE_ROW) return;
+      last_step = batch.Read(statement);
+      // Taken before the other thread may read on, which keeps the rows in order.
+      const std::scoped_lock own_handing(handing);
+      own_reading.unlock();
+      if (std::exchange(half_handed, true)) return;
+      for (size_t first = 0; first < batch.cells.size(); first += columns) {
+        on_row({&batch.cells[first], batch.texts.data()});
+      }
+      half_handed = false;
     }
-    if (!reading.valid()) break;
-    reading.get();
-  }
-  return batch.code == SQLITE_DONE ? absl::OkStatus() : Failure(database_.get());
+  });
+  return last_step == SQLITE_DONE ? absl::OkStatus() : Failure(database_.get());
 }
 
 absl::Status ExportFile::Scan(std::string_view table,

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <future>
 #include <initializer_list>
 #include <memory>
 #include <string>
@@ -47,8 +46,8 @@ class ExportFile {
  public:
   static absl::StatusOr<ExportFile> Open(const InputFile& file);
 
-  // SQLite then reads the next rows on another thread while these are handed over.
-  void ReadAhead() { launch_ = std::launch::async | std::launch::deferred; }
+  // With two, SQLite reads the next rows while these are handed over, in order, on either thread.
+  void UseThreads(int threads) { threads_ = threads; }
 
   bool Has(std::string_view table) const { return !NameOf(table).empty(); }
   // Exporters leave out empty tables, and columns come and go: a missing table has no rows, and a
@@ -62,7 +61,7 @@ class ExportFile {
   // With the suffix, such as _V2, that the table has in this file; empty if it is not there.
   std::string NameOf(std::string_view table) const;
 
-  std::launch launch_ = std::launch::deferred;
+  int threads_ = 1;
   Descriptor file_;
   std::shared_ptr<sqlite3> database_;
   std::vector<std::string> tables_;

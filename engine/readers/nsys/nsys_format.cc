@@ -37,7 +37,7 @@ absl::StatusOr<std::vector<Profile>> Read(std::span<const InputFile> files, int 
   const InputFile& file = files.front();
   absl::StatusOr<nsys::ExportFile> database =
       nsys::IsReport(file.Head().value_or("")) ? nsys::Export(file) : nsys::ExportFile::Open(file);
-  if (database.ok() && threads > 1) database->ReadAhead();
+  if (database.ok()) database->UseThreads(threads);
   auto ranks = database.ok() ? nsys::ReadSession(*database, file.name()) : database.status();
   if (ranks.ok()) return ranks;
   return FileError(file.name(), ranks.status());
