@@ -7,6 +7,8 @@
 #include <set>
 #include <tuple>
 
+#include "absl/container/btree_map.h"
+#include "absl/container/btree_set.h"
 #include "engine/advisor/pricing.h"
 #include "engine/model/saved_bytes.h"
 #include "engine/rules/gates.h"
@@ -215,6 +217,44 @@ class Losses {
   Finding* taker_ = nullptr;
 };
 
+// The findings kept so far that may take something from the next one, in their order.
+class Takers {
+ public:
+  explicit Takers(const Hierarchy& hierarchy) : hierarchy_(hierarchy) {}
+
+  void Add(Draft& kept) {
+    const Finding& finding = kept.finding;
+    if (hierarchy_.MayFold(kept)) folders_.push_back(&kept);
+    if (hierarchy_.MayFold(kept) || (kept.rule->built_in && !finding.claims.empty())) {
+      causes_.push_back(&kept);
+    } else if (finding.saving_ns) {
+      for (const Interval time : finding.claims)
+        by_end_.insert({time.end_ns, {time.start_ns, &kept}});
+    }
+  }
+
+  // Those that may fold another.
+  const std::vector<Draft*>& folders() const { return folders_; }
+  std::vector<Draft*> From(const Finding& finding) const {
+    if (finding.claims.empty()) return folders_;
+    absl::btree_set<Draft*> takers(causes_.begin(), causes_.end());
+    for (const Interval time : finding.claims) {
+      for (auto at = by_end_.upper_bound(time.start_ns);
+           at != by_end_.end() && at->second.first < time.end_ns; ++at) {
+        takers.insert(at->second.second);
+      }
+    }
+    return {takers.begin(), takers.end()};
+  }
+
+ private:
+  const Hierarchy& hierarchy_;
+  std::vector<Draft*> folders_, causes_;
+  // The others matter only where their time is claimed again, and teams may have thousands. Each
+  // has yielded to those before it, so these intervals do not overlap.
+  absl::btree_map<int64_t, std::pair<int64_t, Draft*>> by_end_;
+};
+
 // A wait for other ranks that a finding on those ranks explains. It is the same time in what the
 // job's rule folds, though that lies on the waiting ranks, where the cause claims nothing.
 struct ExplainedWait {
@@ -285,8 +325,7 @@ void Fold(std::vector<Draft>& drafts, const RuleBook& book, const Recording& rec
   SortForClaiming(drafts, hierarchy, step_ns);
   std::vector<Draft> kept;
   kept.reserve(drafts.size());
-  // Of those, the ones that may fold another; and the same with all that claim time.
-  std::vector<Draft*> folders, takers;
+  Takers takers(hierarchy);
   std::vector<ExplainedWait> waits;
   for (Draft& draft : drafts) {
     Losses losses(draft.finding);
@@ -294,10 +333,10 @@ void Fold(std::vector<Draft>& drafts, const RuleBook& book, const Recording& rec
       if (!draft.rule->job_scope && hierarchy.Lists(*job, *draft.rule))
         losses.YieldTime(ns, *cause);
     }
-    const bool claims_time = !draft.finding.claims.empty();
+    const std::vector<Draft*> others = takers.From(draft.finding);
     // Causes first, so that they are known to explain what another finding claims as well.
     for (const bool is_cause : {true, false}) {
-      for (Draft* taker : claims_time ? takers : folders) {
+      for (Draft* taker : others) {
         Draft& other = *taker;
         if (job_rules_only && !other.rule->job_scope && !draft.rule->job_scope) continue;
         if (hierarchy.Explains(other, draft) != is_cause) continue;
@@ -310,15 +349,14 @@ void Fold(std::vector<Draft>& drafts, const RuleBook& book, const Recording& rec
         }
       }
     }
-    const bool on_late_rank = std::ranges::any_of(
-        folders, [&](const Draft* other) { return hierarchy.ExplainsRank(*other, draft); });
+    const bool on_late_rank = std::ranges::any_of(takers.folders(), [&](const Draft* other) {
+      return hierarchy.ExplainsRank(*other, draft);
+    });
     std::optional<int64_t> added_ns;
     if (draft.finding.replayed_part > 0) added_ns = fixes.AddedSavingNs(draft);
     if (!Settle(draft, losses, added_ns, on_late_rank, step_ns)) continue;
     if (added_ns) fixes.Keep(draft);
-    Draft& own = kept.emplace_back(std::move(draft));
-    if (hierarchy.MayFold(own)) folders.push_back(&own);
-    if (hierarchy.MayFold(own) || !own.finding.claims.empty()) takers.push_back(&own);
+    takers.Add(kept.emplace_back(std::move(draft)));
   }
   drafts = std::move(kept);
   if (step_ns) CapSavings(drafts, *step_ns);

@@ -49,14 +49,21 @@ def _operator(axis: str, number: int, start: int) -> list[dict[str, Any]]:
     return events
 
 
-def _write_rules(path: Path, findings: int) -> None:
-    query = (
+def _write_rules(path: Path, findings: int, first_ns: int) -> None:
+    """Each finding claims two nanoseconds from `first_ns` on, one of which the next claims too."""
+    rows = (
         "WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c"
-        f" WHERE i < {FINDINGS_OF_RULE}) SELECT 'n' || i AS name, 100 AS saving_ns FROM c"
+        f" WHERE i < {FINDINGS_OF_RULE}) SELECT 'n' || i AS subject, "
     )
-    rule = {"summary": "s", "severity": "warning", "checker": "sql", "query": query, "message": "m"}
+    rule = {"summary": "s", "severity": "warning", "checker": "sql", "message": "m", "fix": "f"}
     rules = [
-        {"id": f"acme/r{at}", "fix": "f", **rule} for at in range(findings // FINDINGS_OF_RULE)
+        {
+            "id": f"acme/r{at}",
+            "query": f"{rows} 2 AS saving_ns FROM c",
+            "claims": f"{rows} {first_ns + at} + i AS start_ns, 2 AS dur_ns FROM c",
+            **rule,
+        }
+        for at in range(0, findings, FINDINGS_OF_RULE)
     ]
     path.write_text(json.dumps({"rules": rules}))
 
@@ -80,4 +87,5 @@ def make_axis(axis: str, folder: Path, size: int) -> None:
     devices = [{**DEVICE, "id": at} for at in range(size if axis == "devices" else 1)]
     trace = {"schemaVersion": 1, "deviceProperties": devices, "traceEvents": events}
     (folder / "trace.json").write_text(json.dumps(trace))
-    _write_rules(folder / "rules.yaml", size if axis == "findings" else FINDINGS_OF_RULE)
+    findings = size if axis == "findings" else FINDINGS_OF_RULE
+    _write_rules(folder / "rules.yaml", findings, first_ns=2 * 1000 * length)
