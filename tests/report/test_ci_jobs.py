@@ -82,6 +82,7 @@ def test_the_action_fails_on_a_slowdown_and_says_why(job):
         ({"args": "--ignore 'input'  --jobs=1 \\\n --select \"input, steps\""}, 0),
         ({"args": "--fail-on never"}, 0),
         ({"args": "--jobs 1 --baseline=train.json"}, 0),
+        ({"args": "--help"}, 2),
         ({"args": "--ignore 'input"}, 2),
         ({"args": "--ignore $(touch ran)"}, 2),
         ({"baseline": "train.json\nmissing.snapshot"}, 2),
@@ -106,10 +107,19 @@ def test_the_action_takes_patterns_and_a_file_with_spaces(job):
     assert "none/*.json" in check_step(job, profile="none/*.json").stderr
 
 
-@pytest.mark.parametrize("baseline", ["missing.snapshot", "perf/*.snapshot", "perf"])
-def test_a_first_run_says_that_it_was_compared_with_nothing(job, baseline):
+@pytest.mark.parametrize(
+    ("baseline", "keep"),
+    [
+        ("missing.snapshot", "false"),
+        ("perf/*.snapshot", "false"),
+        ("perf", "false"),
+        ("perf", "true"),
+        ("not fetched", "true"),
+    ],
+)
+def test_a_first_run_says_that_it_was_compared_with_nothing(job, baseline, keep):
     job.proflint.write("perf/.gitkeep", "")
-    done = check_step(job, profile=job.save("run.json", wait=0), baseline=baseline)
+    done = check_step(job, profile=job.save("run.json", wait=0), baseline=baseline, keep=keep)
     assert done.returncode == 0 and "::warning title=proflint::There is no baseline" in done.stdout
     assert (job.proflint.folder / "summary.md").read_text().startswith("> **First run.**")
 
@@ -135,6 +145,7 @@ def test_the_action_keeps_a_run_and_draws_the_history(job):
     assert (job.proflint.folder / "proflint-reports/history.html").exists()
     done = check_step(job, profile=job.save("slow.json", work=8000), baseline="perf/", keep="true")
     assert done.returncode == 1 and len(list((job.proflint.folder / "perf").iterdir())) == 1
+    assert "no baseline yet" not in done.stdout
     assert "commit 3f2a9c1" in (job.proflint.folder / "summary.md").read_text()
 
 
@@ -269,6 +280,7 @@ def find_step(job, **changes):
 def test_the_action_builds_only_as_a_last_resort(job):
     for folder in ("v1", "action/dist", "given one"):
         write_wheel(job, folder, machine="riscv64")
+    job.proflint.write(f"v1/zoo-1.0-py3-none-manylinux_2_28_{MACHINE}.whl", "")
     assert find_step(job) == find_step(job, ACTION_REF="v1") == "a build"
     write_wheel(job, "v1")
     assert find_step(job, ACTION_REF="v1") == "v1"

@@ -43,6 +43,7 @@ add_baseline() {
   local path
   expand "$INPUT_BASELINE"
   if holds_anything; then
+    [[ $INPUT_KEEP == false ]] || return 0 # `keep` already has its folder.
     for path in "${paths[@]}" "${missing[@]}"; do command+=("--baseline=$path"); done
   elif ((${#paths[@]} + ${#missing[@]})); then
     first_run="There is no baseline yet, so this run was compared with nothing. If there should be one, check the path in 'baseline'."
@@ -97,7 +98,7 @@ else
   command=(proflint check)
 fi
 add_profile
-[[ $INPUT_KEEP == true ]] || add_baseline
+add_baseline
 [[ -z $INPUT_AGAINST ]] || add_old_program
 add_arguments
 [[ " ${command[*]}" == *" --fail-on"* ]] || command+=(--fail-on "$INPUT_FAIL_ON")
@@ -107,6 +108,8 @@ status=0
   --output "markdown=$comment/report.md" --output "markdown=$INPUT_REPORTS/report.md" \
   --output "html=$INPUT_REPORTS/report.html" --output "json=$INPUT_REPORTS/report.json" \
   --output "sarif=$INPUT_REPORTS/report.sarif" "${job[@]}" || status=$?
+[[ $status != 0 || -s $comment/report.md ]] ||
+  refuse "proflint wrote no report, so nothing was checked. Does 'args' hold --help?"
 if [[ $INPUT_KEEP == true && $status == 0 ]]; then
   proflint history --output "html=$INPUT_REPORTS/history.html" -- "$folder"
 fi

@@ -26,7 +26,7 @@ command -v proflint && exit
 cd "$GITHUB_ACTION_PATH"
 install_from 'dist/proflint-*manylinux*' && exit
 if [[ -n $ACTION_REF ]] && gh release download --repo "$ACTION_REPOSITORY" --dir "$work" \
-  --pattern "*_$(uname -m).whl" -- "$ACTION_REF"; then
+  --pattern "proflint-*_$(uname -m).whl" -- "$ACTION_REF"; then
   install_from "$work/*" && exit
 fi
 
