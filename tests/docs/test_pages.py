@@ -1,7 +1,6 @@
 """The manual's commands run, its output is real, and its links lead somewhere."""
 
 import gzip
-import os
 import re
 import shlex
 import shutil
@@ -13,7 +12,7 @@ from support import stand_in_job
 from support import tensorflow as tf
 from support.command import ROOT
 from support.jobs import cpu_job
-from support.manual import PAGES, blocks
+from support.manual import FINDINGS_ARE_FINE, PAGES, blocks, run_shell
 from support.memory_job import Job
 
 # Formats are recognised by content, so one trace can stand in for the files of any of them.
@@ -41,7 +40,6 @@ STAND_INS = {
     "train.sh": "exec python train.py",
 }
 START = """
-proflint() { command proflint "$@" || [ $? = 1 ]; }  # Findings are fine.
 mkdir .work; mv * .work; cd .work; PATH=$PWD/bin:$PATH
 git init -qb main; git add .; git -c user.name=a -c user.email=a@b commit -qm a
 git remote add origin .
@@ -83,16 +81,8 @@ def newcomers_files(proflint):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands_of(page)], ids=name_of)
 def test_commands_do_their_job(proflint, newcomers_files, page):
-    path = f"{proflint.binary.parent}:{os.environ['PATH']}"
-    done = subprocess.run(
-        ["bash", "-ec", START + commands_of(page)],
-        cwd=proflint.folder,
-        env=os.environ | {"PATH": path, "PROFLINT_PYTHON": sys.executable},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stderr.decode()
+    script = FINDINGS_ARE_FINE + START + commands_of(page)
+    run_shell(proflint, script, PROFLINT_PYTHON=sys.executable)
 
 
 def test_the_tests_that_run_the_other_commands_exist():

@@ -1,11 +1,8 @@
 import json
-import os
-import subprocess
-import sys
 
 from support import stand_in_job
 from support.command import ROOT
-from support.manual import blocks
+from support.manual import blocks, run_shell
 
 PAGE = (ROOT / "docs/scripting.md").read_text()
 
@@ -17,16 +14,7 @@ def test_the_loop_finds_that_a_change_is_faster(proflint):
     change = """sed -i 's/"ms": "10"/"ms": "5"/' train.py\n"""
     [loop] = blocks(PAGE, "sh")
     work = "mkdir work; mv onnxruntime train.py work; cd work\n"
-    path = [proflint.binary.parent, os.path.dirname(sys.executable), os.environ["PATH"]]
-    done = subprocess.run(
-        ["bash", "-eo", "pipefail", "-c", work + commit + loop.replace("# 5.", change + "# 5.")],
-        cwd=proflint.folder,
-        env=os.environ | {"PATH": os.pathsep.join(map(str, path))},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stderr
+    done = run_shell(proflint, work + commit + loop.replace("# 5.", change + "# 5."))
     assert '"predicted_step_ms": 5' in done.stdout and '"outcome": "faster"' in done.stdout
 
 

@@ -1,15 +1,12 @@
 """The manual's Python examples, in real frameworks, around a job that loads slowly."""
 
 import importlib.util
-import os
 import shutil
-import subprocess
-import sys
 
 import pytest
 from support.command import ROOT
 from support.frameworks import run_program
-from support.manual import blocks, python_under
+from support.manual import FINDINGS_ARE_FINE, blocks, python_under, run_shell
 
 TORCH = """
 import time, torch
@@ -127,15 +124,7 @@ def test_the_tutorial_leads_from_the_finding_to_a_timed_fix(proflint):
     script.write_text(script.read_text().replace("STEPS = 60", "STEPS = 20"))
     commands = "".join(blocks((ROOT / "docs/tutorial.md").read_text(), "sh"))
     commands = commands.replace("--against", "--time-limit 1s --against")
-    path = [proflint.binary.parent, os.path.dirname(sys.executable), os.environ["PATH"]]
-    done = subprocess.run(
-        ["bash", "-ec", 'proflint() { command proflint "$@" || [ $? = 1 ]; }\n' + commands],
-        env=os.environ | {"PATH": os.pathsep.join(map(str, path))},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stderr
+    done = run_shell(proflint, FINDINGS_ARE_FINE + commands)
     assert "input/no-workers" in done.stderr and "time.sleep(0.01)" in done.stderr
     assert "since the recording" not in done.stderr
     assert "turn 4: old" in done.stderr
