@@ -12,7 +12,7 @@ from support import stand_in_job
 from support import tensorflow as tf
 from support.command import ROOT
 from support.jobs import cpu_job
-from support.manual import FINDINGS_ARE_FINE, PAGES, blocks, run_shell
+from support.manual import FINDINGS_ARE_FINE, PAGES, blocks, run_shell, shell_with
 from support.memory_job import Job
 
 # Formats are recognised by content, so one trace can stand in for the files of any of them.
@@ -21,17 +21,17 @@ PROFILES = (
     *("benchmark.log", "profile.pb"),
 )
 
-# A block that holds one of these is not run here. Every other block is.
+# A block that holds one of these has a test of its own. Every other block is run with its page.
 RUN_ELSEWHERE = {
     "| jq ": "tests/docs/test_scripting.py",
     "proflint watch": "tests/tools/test_watch.py",
     "proflint-ray": "tests/python/test_ray.py",
-    "cmake -B": "tests/plugins/test_plugins.py",
-    "c++ -std": "tests/plugins/test_sdk.py",
-    "pip install": "tests/packaging",
-    "tar -xf": "tests/packaging",
+    "$PREFIX": "tests/docs/test_installing.py",
+    "pip install": "tests/docs/test_installing.py",
+    "tar -xf": "tests/docs/test_installing.py",
+    "nsys profile": "tests/docs/test_pages.py",
 }
-NOT_OURS_OR_TOO_LONG = ("nsys profile", "benchmark_model", "tools/dev ")
+NOT_OURS_OR_TOO_LONG = ("benchmark_model", "tools/dev ")
 
 STAND_INS = {
     "bin/python": f'exec {shlex.quote(sys.executable)} "$1"',
@@ -83,6 +83,18 @@ def newcomers_files(proflint):
 def test_commands_do_their_job(proflint, newcomers_files, page):
     script = FINDINGS_ARE_FINE + START + commands_of(page)
     run_shell(proflint, script, PROFLINT_PYTHON=sys.executable)
+
+
+@pytest.mark.skipif(not shutil.which("nsys"), reason="nsys is not on the PATH")
+def test_nsys_records_and_exports(proflint):
+    proflint.write("train.py", "")
+    run_shell(proflint, shell_with("recording.md", "nsys profile"))
+    assert (proflint.folder / "report.sqlite").exists()
+
+
+def test_the_first_configuration_can_be_pasted(proflint):
+    proflint.write("proflint.yaml", blocks((ROOT / "docs/configuration.md").read_text(), "yaml")[0])
+    proflint.run("rules", "validate", exits=(0,))
 
 
 def test_the_tests_that_run_the_other_commands_exist():

@@ -9,6 +9,7 @@ import proflint as api
 import pytest
 from support.command import BINARY, ROOT
 from support.jobs import cpu_job
+from support.manual import run_shell, shell_with
 
 # Ray then binds to loopback, and sends no statistics.
 os.environ |= {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
@@ -95,6 +96,13 @@ def test_the_command_gives_checks_output_and_status(address, job, proflint):
     done = on_ray(address, job, "--format", "sarif")
     assert done.returncode == 1, done.stderr
     assert done.stdout == proflint.run("check", job, "--format", "sarif").stdout
+
+
+def test_the_manuals_command(address, job, proflint):
+    entry_point = 'proflint-ray() { python -m proflint._ray_command "$@" || [ $? = 1 ]; }\n'
+    command = shell_with("distributed.md", "proflint-ray").replace("auto", address)
+    run_shell(proflint, entry_point + command.replace("s3://bucket/run-42", job.as_uri()))
+    assert "11 ranks" in (proflint.folder / "report.html").read_text()
 
 
 def test_the_commands_reports_name_a_rank_that_was_lost(address, job):
