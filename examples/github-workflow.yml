@@ -1,4 +1,4 @@
-# Copy this into .github/workflows/. It expects a checkout of proflint at ./proflint.
+# Copy this into .github/workflows/. It expects proflint as a submodule at ./proflint.
 name: performance
 on:
   pull_request:
@@ -15,6 +15,9 @@ jobs:
       pull-requests: write  # To comment.
     steps:
       - uses: actions/checkout@v4
+        with:
+          submodules: true
+      # Replace this with your own command, which must record a profile in profile/.
       - run: python train.py --steps 10 --profile profile/
       - uses: ./proflint
         with:
