@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -130,6 +131,26 @@ Bound CausesOfJob(std::span<const Replay::Outcome> outcomes, double step_ns) {
   return JudgeShares(bound);
 }
 
+// A replay without the waits for other ranks or for a loader splits the step a little differently.
+// That is not the edits' doing, so it is taken out, as far as they left those causes alone.
+Bound AsRecorded(Bound edited, double edited_ns, const Bound& unedited, const Bound& recorded,
+                 double recorded_ns) {
+  constexpr double kVisibleShare = 0.001;
+  if (edited_ns <= 0) return edited;
+  double weight = recorded_ns / edited_ns;
+  for (size_t cause = 0; cause < kCauseCount; ++cause) {
+    const double share = unedited.shares[cause];
+    if (share > 0 && std::abs(recorded.shares[cause] - share) > kVisibleShare)
+      weight = std::min(weight, edited.shares[cause] / share);
+  }
+  for (size_t cause = 0; cause < kCauseCount; ++cause) {
+    double& share = edited.shares[cause];
+    if (share > 0 || unedited.shares[cause] == 0)
+      share = std::max(0.0, share + weight * (recorded.shares[cause] - unedited.shares[cause]));
+  }
+  return JudgeShares(edited);
+}
+
 }  // namespace
 
 EditedRank::EditedRank(const Views& views, std::unique_ptr<Replay> made)
@@ -157,7 +178,7 @@ void PredictJob(std::span<const EditedRank> ranks, Prediction& prediction) {
     Changes changes = job.Unhindered(at, ranks[at].changes);
     unchanged.push_back(replay.doubt().empty() ? replay.unchanged_step_ns()
                                                : replay.recorded_step_ns());
-    own.push_back(replay.Predict(job.Unhindered(at, replay.unchanged())));
+    own.push_back(replay.WithCauses(job.Unhindered(at, replay.unchanged())));
     edited.push_back(replay.WithCauses(changes));
     certain.push_back(replay.Predict(changes, Lags::kCertain));
     if (!job.communicates()) continue;
@@ -169,7 +190,9 @@ void PredictJob(std::span<const EditedRank> ranks, Prediction& prediction) {
   // proportion.
   const double own_ns = job.StepNs(own), scale = own_ns > 0 ? Mean(unchanged) / own_ns : 1;
   const double step_ns = prediction.predicted_ns = scale * job.StepNs(edited);
-  prediction.after = CausesOfJob(edited, step_ns);
+  prediction.after =
+      AsRecorded(CausesOfJob(edited, step_ns), step_ns, CausesOfJob(own, Mean(unchanged)),
+                 prediction.before, Mean(unchanged));
   if (job.communicates())
     prediction.overlapped_ns = std::min(scale * job.StepNs(overlapped), step_ns);
   if (job.in_step())

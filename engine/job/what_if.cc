@@ -78,7 +78,8 @@ void Remark(const Prediction::Match& match, const Reach& reach, Prediction& pred
         fmt::format("\"{}\" matches nothing in the steady steps.", edit.pattern));
   } else if (!edit.factor && !reach.drops_waits) {
     prediction.notes.push_back(
-        fmt::format("The host does not wait for a device in \"{}\".", edit.pattern));
+        fmt::format("The host does not wait for a device in \"{}\", so there is no wait to drop.",
+                    edit.pattern));
   } else if (edit.factor && *edit.factor < 1 && 2 * reach.blocked_ns > match.host_ns &&
              2 * match.device_ns < reach.blocked_ns) {
     prediction.notes.push_back(

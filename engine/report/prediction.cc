@@ -35,7 +35,7 @@ std::string MatchText(const Prediction::Match& match) {
   std::string text =
       fmt::format("{}: {}. A step has {} {}", match.edit.pattern,
                   match.edit.factor ? fmt::format("takes {:g} times as long", *match.edit.factor)
-                                    : "no longer waits for the device",
+                                    : "its waits for the device are dropped",
                   calls, calls == "1" ? "call" : "calls");
   if (match.host_ns > 0) text += ", " + FormatDuration(match.host_ns) + " on the host";
   if (match.device_ns > 0) text += ", " + FormatDuration(match.device_ns) + " on the device";

@@ -245,6 +245,25 @@ def test_dropping_a_wait_where_there_is_none_says_so(proflint):
     assert "does not wait" in note
 
 
+def test_with_no_edit_a_job_keeps_its_causes(proflint):
+    # The quick rank's host works while its collective waits for the other, which hides that work.
+    for rank, compute_us in enumerate([2000, 8000]):
+
+        def fill(trace, at, own=compute_us):
+            trace.kernel("gemm", at + 10, own, launch=at)
+            trace.kernel("ncclDevKernel_AllReduce", at + 10 + own, 9980 - own, at + 20)
+            trace.op("prepare", at + 30, 7000)
+            trace.call("cudaDeviceSynchronize", at + 7030, 2965)
+
+        info = {"rank": rank, "world_size": 2}
+        proflint.write(f"job/{rank}.json", steps(fill, 5, distributedInfo=info))
+    got = whatif(proflint, "job")
+    assert got["predicted_breakdown_ms"] == pytest.approx(got["breakdown_ms"], abs=0.02)
+    got = whatif(proflint, "job", "--scale=gemm=0")
+    assert got["predicted_breakdown_ms"]["device_compute"] == 0
+    assert sum(got["predicted_breakdown_ms"].values()) == pytest.approx(got["predicted_step_ms"])
+
+
 def test_ranks_that_are_late_by_turns_all_gain(proflint):
     for rank in range(2):
 
