@@ -2,7 +2,6 @@
 
 import platform
 import shutil
-import subprocess
 
 import pytest
 from support.command import ROOT
@@ -36,10 +35,6 @@ def test_the_tarball_installs(proflint, packages):
 @pytest.mark.unsanitized("it installs the ordinary build")
 def test_a_plugin_builds_with_cmake_and_without(proflint):
     prefix = proflint.binary.parents[1]
-    if (prefix / "CMakeCache.txt").exists():
-        build, prefix = prefix, proflint.folder / "prefix"
-        install = ["cmake", "--install", build, "--prefix", prefix]
-        subprocess.run(install, check=True, capture_output=True)
     proflint.write("trace.json", cpu_job())
     script = "".join(shell_with("writing-plugins.md", each) for each in ("cmake -B", "c++ -std"))
     script += "proflint rules test rules.yaml --plugin slow-op.so"
