@@ -53,6 +53,7 @@ def unpacked(snapshot):
         ("/Users/al holds src/a", "~ holds src/a"),
         ("/tmp/torchinductor_al.li/c/a.py", "/tmp/torchinductor_USER/c/a.py"),
         ("in /tmp/pytest-of-al.", "in /tmp/pytest-of-USER."),
+        ("//home/al/users/api/a", "/~/users/api/a"),
         ("../../home/al/a", "../../~/a"),
         (f"-I{OWN}/a {OWN}2/a", f"-I~/a {OWN}2/a"),
         *(
