@@ -175,7 +175,7 @@ std::string FormatValue(std::string_view name, const Value& value) {
   if (name.ends_with("_ns")) return FormatDuration(*number);
   if (name.ends_with("_bytes") || name == "bytes") return FormatBytes(*number);
   if (name.ends_with("_bytes_per_second")) return FormatBytes(*number) + "/s";
-  if (name.ends_with("_share") || name == "share") return FormatPercent(*number);
+  if (name.ends_with("_share") || name == "share" || name == "mfu") return FormatPercent(*number);
   const bool identifies = name == "id" || name == "line" || name == "rank" || name == "step";
   return identifies ? ThreeDigits(*number) : FormatCount(*number);
 }

@@ -219,7 +219,7 @@ bool WriteSkipped(Page& page, std::span<const Skipped> skipped, const Room& room
         rules.size() <= 2 ? absl::StrJoin(rules, ", ") : Counted(rules.size(), "rule");
     page.Paragraph(Tag(page, "skipped", Ink::kDim), BriefText(names, reason), Ink::kDim);
   }
-  if (left > 0) WriteMore(page, left, "more rule");
+  if (left > 0) WriteMore(page, left, "more skipped rule");
   return left > 0;
 }
 

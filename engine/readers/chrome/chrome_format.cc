@@ -20,10 +20,6 @@ std::string_view WhatElseItIs(std::string_view head) {
     return "is a speedscope profile; record a Chrome trace instead, as with `py-spy record "
            "--format chrometrace`";
   }
-  if (head.starts_with("\x80") && ContainsAny(head, {"segments", "device_traces"})) {
-    return "is a PyTorch memory snapshot; pass a torch.profiler trace recorded with "
-           "profile_memory=True";
-  }
   if (head.starts_with('\n') && ContainsAny(head, {"track_event", "perfetto"})) {
     return "is a Perfetto trace; convert it with `traceconv json`, or pass the file that your "
            "framework's profiler wrote";
