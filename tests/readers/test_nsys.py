@@ -142,6 +142,7 @@ def test_compressed_and_oddly_named_files(proflint):
     assert not list((proflint.folder / "tmp").iterdir())
 
 
+@pytest.mark.unsanitized("TSan makes a temporary file of its own")
 @pytest.mark.parametrize("pack", [gzip.compress, lambda content: zipped({"a.sqlite": content})])
 def test_a_copy_never_has_a_name_that_a_kill_could_leave(proflint, pack):
     packed = pack(training().save(proflint).read_bytes())
