@@ -126,8 +126,7 @@ size_t UsualHome(std::string_view path, bool on_drive) {
   const size_t project_from = path.starts_with(project) ? project.size() : path.size();
   for (size_t at = 0; at + 1 < parts.size() && at <= kMostFoldersAbove; ++at) {
     // What follows a "~" lies inside a home that is hidden already.
-    if (parts[at].end > project_from || parts[at].name == ".." || parts[at].name.ends_with('~'))
-      break;
+    if (parts[at].end > project_from || parts[at].name == ".." || parts[at].name == "~") break;
     if (!HoldsHomes(parts[at].name)) continue;
     size_t user = at + 1;
     while (user + 1 < parts.size() && SpreadsHomes(path, parts[user], parts[user + 1])) ++user;

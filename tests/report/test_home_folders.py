@@ -54,6 +54,7 @@ def unpacked(snapshot):
         ("/tmp/torchinductor_al.li/c/a.py", "/tmp/torchinductor_USER/c/a.py"),
         ("in /tmp/pytest-of-al.", "in /tmp/pytest-of-USER."),
         ("//home/al/users/api/a", "/~/users/api/a"),
+        ("/mnt/old~/home/al/a", "~/a"),
         ("../../home/al/a", "../../~/a"),
         (f"-I{OWN}/a {OWN}2/a", f"-I~/a {OWN}2/a"),
         *(
